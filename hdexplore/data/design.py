@@ -1,0 +1,115 @@
+"""The design matrix as methods see it: a few columns at a time, or products with all of them.
+
+Columns are centred and have 1/n variance 1. Vectors over the samples are the *rows* of every
+array that goes in or out, so that each is contiguous.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hdexplore import work
+from hdexplore.arrays import Floats, Ints, Singles, kernel
+
+_BLOCK_CELLS = 1 << 21
+
+_Value = TypeVar("_Value")
+
+
+class Design(ABC):
+    """A standardised n x p matrix. A kind of storage has to supply only `columns`."""
+
+    def __init__(self, n: int, center: Floats, scale: Floats) -> None:
+        self.n = n
+        self.p = len(center)
+        self.center = center
+        self.scale = scale
+        self._memory: dict[Hashable, Any] = {}
+
+    @abstractmethod
+    def columns(self, index: Ints | slice) -> Floats:
+        """The chosen columns, as a (k, n) array that must not be written to."""
+
+    def rough_columns(self, index: Ints | slice) -> Singles:
+        """The chosen columns in single precision."""
+        return self.columns(index).astype(np.float32)
+
+    def blocks(self) -> list[slice]:
+        """Runs of columns that are small enough to hold at once."""
+        return work.slices(self.p, _BLOCK_CELLS // self.n)
+
+    def products(self, vectors: NDArray[Any], *, squared: bool = False) -> NDArray[Any]:
+        """X'v for each row v of `vectors`, in their precision, in one pass over the columns.
+
+        With `squared`, the cells of X are squared first.
+        """
+        fetch = self.rough_columns if vectors.dtype == np.float32 else self.columns
+        out = np.empty((len(vectors), self.p), vectors.dtype)
+
+        def multiply(block: slice) -> None:
+            columns = np.square(fetch(block)) if squared else fetch(block)
+            np.matmul(vectors, columns.T, out=out[:, block])
+
+        work.parallel_map(multiply, self.blocks(), quiet=True)
+        return out
+
+    def remember(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+        """Compute once something that depends on X alone, and keep it as long as X is kept."""
+        if key not in self._memory:
+            self._memory[key] = compute()
+        return cast(_Value, self._memory[key])
+
+
+class DenseDesign(Design):
+    """A table held in memory, made from complete (n, p) values with no constant column."""
+
+    def __init__(self, values: Floats) -> None:
+        self._columns = np.array(values.T, dtype=np.float64, order="C")
+        super().__init__(len(values), *_standardise(self._columns))
+        self._rough = self._columns.astype(np.float32)
+        self._columns.flags.writeable = self._rough.flags.writeable = False
+
+    def columns(self, index: Ints | slice) -> Floats:
+        return self._columns[index]
+
+    def rough_columns(self, index: Ints | slice) -> Singles:
+        return self._rough[index]
+
+
+class Subdesign(Design):
+    """Some columns of another design, with no copy of them."""
+
+    def __init__(self, whole: Design, kept: Ints) -> None:
+        super().__init__(whole.n, whole.center[kept], whole.scale[kept])
+        self._whole = whole
+        self._kept = kept
+
+    def columns(self, index: Ints | slice) -> Floats:
+        return self._whole.columns(self._kept[index])
+
+    def rough_columns(self, index: Ints | slice) -> Singles:
+        return self._whole.rough_columns(self._kept[index])
+
+
+@kernel
+def _standardise(columns: Floats) -> tuple[Floats, Floats]:
+    """Centre and scale each row in place, and return what was taken off."""
+    p, n = columns.shape
+    center, scale = np.empty(p), np.empty(p)
+    for j in range(p):
+        total = 0.0
+        for i in range(n):
+            total += columns[j, i]
+        center[j] = total / n
+        squares = 0.0
+        for i in range(n):
+            columns[j, i] -= center[j]
+            squares += columns[j, i] ** 2
+        scale[j] = np.sqrt(squares / n)
+        inverse = 1 / scale[j]
+        for i in range(n):
+            columns[j, i] *= inverse
+    return center, scale

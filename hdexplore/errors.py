@@ -1,0 +1,9 @@
+"""The exceptions that callers are meant to catch."""
+
+
+class DataError(ValueError):
+    """The data or a setting cannot be used. The message names the cause and what to do."""
+
+
+class Cancelled(Exception):  # noqa: N818 - a request, not an error
+    """Raised by a progress callback to stop the work that called it."""
