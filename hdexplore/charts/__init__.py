@@ -1,0 +1,1 @@
+"""Results as pictures. Charts take results and compute no statistics."""

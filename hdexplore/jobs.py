@@ -1,0 +1,155 @@
+"""Run requests in the background, each once, for as long as some visitor wants the answer."""
+
+import logging
+import threading
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar, cast
+from weakref import WeakSet
+
+from hdexplore import work
+from hdexplore.cache import Cache
+from hdexplore.errors import Cancelled, DataError
+
+_Result = TypeVar("_Result")
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Request(Generic[_Result]):
+    """A computation. Requests that are equal share one job and one cached result.
+
+    `kind` names it for the user. `inputs` holds everything that can change the result.
+    """
+
+    kind: str
+    inputs: Hashable
+    run: Callable[[], _Result] = field(compare=False, repr=False)
+
+    @property
+    def key(self) -> Hashable:
+        """Its identity, without the data that `run` keeps alive."""
+        return self.kind, self.inputs
+
+
+class Job(Generic[_Result]):
+    """A request under way. Once it has finished, it has either an `error` or a `result`."""
+
+    result: _Result
+
+    def __init__(self, key: Hashable) -> None:
+        self.key = key
+        self.share = 0.0
+        self.step = ""
+        self.error: str | None = None
+        self.finished = threading.Event()
+        self.visitors: WeakSet[Visitor] = WeakSet()
+
+
+class Runner:
+    """The jobs and results of one server."""
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._running: dict[Hashable, Job[Any]] = {}
+        self._lock = threading.Lock()
+
+    def join(self, request: Request[_Result], visitor: "Visitor") -> Job[_Result]:
+        """The job for `request`: finished if its result is cached, else running."""
+        with self._lock:
+            job: Job[_Result] = self._running.get(request.key) or Job(request.key)
+            job.visitors.add(visitor)
+            if request.key not in self._running:
+                try:
+                    job.result = cast(_Result, self._cache[request.key])
+                    job.finished.set()
+                except KeyError:
+                    threading.Thread(target=self._run, args=(job, request), daemon=True).start()
+                    self._running[request.key] = job
+            return job
+
+    def touch(self, job: Job[Any]) -> None:
+        """Count a job's result as just used."""
+        with suppress(KeyError):
+            self._cache[job.key]
+
+    def leave(self, job: Job[Any], visitor: "Visitor") -> None:
+        """Stop waiting for `job`. With nobody left, it stops at its next report of progress."""
+        with self._lock:
+            job.visitors.discard(visitor)
+
+    def _forget(self, job: Job[Any]) -> None:
+        if self._running.get(job.key) is job:
+            del self._running[job.key]
+
+    def _run(self, job: Job[_Result], request: Request[_Result]) -> None:
+        def progress(share: float, step: str) -> None:
+            with self._lock:
+                if not job.visitors:
+                    self._forget(job)  # Under the lock, so that nobody joins a dying job.
+                    raise Cancelled
+                job.share, job.step = min(max(job.share, share), 1.0), step
+
+        try:
+            with work.running(progress):
+                self._cache[job.key] = job.result = request.run()
+        except Cancelled:
+            job.error = "Cancelled."
+        except DataError as error:
+            job.error = str(error)
+        except MemoryError:
+            job.error = "This computer ran out of memory. Use fewer variables or samples."
+        except Exception:
+            _log.exception("%s failed", request.kind)
+            job.error = "A fault in hdexplore stopped this. The server's log has the details."
+        with self._lock:
+            self._forget(job)
+        job.finished.set()
+        self._cache.trim()
+
+
+class Visitor:
+    """What one browser tab has asked for: its latest job of each kind.
+
+    Holding the job keeps the result on screen even if the cache has no room for it. Jobs refer to
+    their visitors weakly, so the work of a visitor who is gone stops.
+    """
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._jobs: dict[str, Job[Any]] = {}
+        self._cancelled: set[Hashable] = set()
+
+    def ask(self, request: Request[_Result]) -> Job[_Result] | None:
+        """The job for `request`, in place of the last of its kind; None if it was cancelled."""
+        job = self._jobs.get(request.kind)
+        if job and job.key == request.key:
+            self._runner.touch(job)
+            return job
+        self._drop(request.kind)
+        if request.key in self._cancelled:
+            return None
+        job = self._jobs[request.kind] = self._runner.join(request, self)
+        return job
+
+    def cancel(self, request: Request[Any]) -> None:
+        """Give up on `request` until `retry`. Others who wait for it still get their result."""
+        self._cancelled.add(request.key)
+        self._drop(request.kind)
+
+    def retry(self, request: Request[Any]) -> None:
+        """Let a cancelled or failed request start again."""
+        self._cancelled.discard(request.key)
+        self._drop(request.kind)
+
+    def abandon(self) -> None:
+        """Give up on everything asked for so far."""
+        self._cancelled.clear()
+        for kind in list(self._jobs):
+            self._drop(kind)
+
+    def _drop(self, kind: str) -> None:
+        if job := self._jobs.pop(kind, None):
+            self._runner.leave(job, self)

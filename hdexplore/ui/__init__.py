@@ -1,0 +1,1 @@
+"""What the pages share: the visitor's choices, waiting for results, and the wording."""

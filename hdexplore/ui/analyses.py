@@ -1,0 +1,30 @@
+"""The two tests under the visitor's settings, so that every page speaks of the same results."""
+
+from __future__ import annotations
+
+import streamlit as st
+
+import hdexplore as hd
+from hdexplore import compute
+from hdexplore.ui import state, waiting
+
+
+def intervals(variables: tuple[str, ...] | None = None) -> hd.Intervals | None:
+    """The intervals; None, with the reason on the page, if they failed or were cancelled."""
+    settings = st.session_state
+    request = compute.intervals(
+        state.data(), settings.interval_method, state.lambda_for_tests(), variables
+    )
+    fit = waiting.optional(request)
+    if fit is None:
+        return None
+    return fit.restate(level=settings.interval_level, adjustment=settings.interval_adjustment)
+
+
+def hierarchy() -> hd.HierarchicalTest | None:
+    """The hierarchical test; None, with the reason on the page, if it failed or was cancelled."""
+    data = state.data()
+    test = waiting.optional(compute.hierarchy(data, state.lambda_for_tests()))
+    if test is None:
+        return None
+    return waiting.optional(compute.hierarchy_at(data, test, state.alpha()))

@@ -1,0 +1,65 @@
+"""What surrounds every page: the sidebar, the title and the first data set."""
+
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import streamlit as st
+
+from hdexplore import launch
+from hdexplore.data.wording import counted
+from hdexplore.ui import loading, state, text
+
+_HERE = Path(__file__).parent
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    threading.Thread(target=launch.prepare, daemon=True).start()
+    yield
+
+
+def show(page: st.Page) -> None:
+    st.set_page_config(
+        page_title=f"{page.title} · hdexplore",
+        page_icon=str(_HERE / "icon.svg"),
+        layout="wide",
+        # Any item brings up the menu, and with it the choice of light or dark.
+        menu_items={"About": "**hdexplore**: which variables matter, and how sure can you be?"},
+    )
+    st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"))
+    st.html(_HERE / "style.css")
+    state.begin()
+    st.title(page.title, anchor=False)
+    with st.container(key="notices"):
+        loading.settle()
+        if page.title != "Data":
+            loading.show_problem()
+    with st.sidebar:
+        _sidebar()
+    page.run()
+
+
+def _sidebar() -> None:
+    data = state.data()
+    with st.container(gap="xxsmall"):
+        st.text(state.loaded().title)
+        st.caption(f"{counted(data.n, 'sample')} × {counted(data.p, 'variable')}")
+    st.select_slider(
+        "Error rate α",
+        state.ALPHAS,
+        key="alpha",
+        format_func=text.percent,
+        help="The share of studies in which you accept one or more false findings.",
+    )
+    lam = state.my_lambda()
+    st.toggle(
+        "Use my λ" if lam is None else f"Use my λ ({lam:.3g})",
+        key="use_my_lambda",
+        disabled=lam is None,
+        help="The tests choose their own λ, or one could drag it until something is significant. "
+        "Drag λ on the Lasso path page, then switch this on to see its effect on them.",
+    )
+    if launch.compiling():
+        st.caption("First launch: compiling in the background. Later launches are quicker.")

@@ -1,0 +1,89 @@
+"""One visitor's choices, which hold on every page."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import cast
+
+import streamlit as st
+
+import hdexplore as hd
+from hdexplore import compute
+from hdexplore.jobs import Visitor
+
+ALPHAS = (0.001, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
+DEFAULTS = {
+    "alpha": 0.05,
+    "my_lambda": None,
+    "use_my_lambda": False,
+    "interval_level": 0.95,
+    "interval_method": "default",
+    "interval_adjustment": "holm",
+}
+"""The choices that more than one page needs. Their widgets use these keys."""
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """A data set, with what to call it. `sample` is its key if it is one of the samples."""
+
+    data: hd.Dataset
+    title: str
+    sample: str | None = None
+
+
+def begin() -> None:
+    """Give a new visitor the defaults."""
+    for key, value in DEFAULTS.items():
+        st.session_state.setdefault(key, value)
+    if "visitor" not in st.session_state:
+        st.session_state.visitor = compute.new_visitor()
+
+
+def visitor() -> Visitor:
+    return cast(Visitor, st.session_state.visitor)
+
+
+def has_data() -> bool:
+    return "loaded" in st.session_state
+
+
+def loaded() -> Loaded:
+    return cast(Loaded, st.session_state.loaded)
+
+
+def data() -> hd.Dataset:
+    """The current data set. There always is one by the time a page runs."""
+    return loaded().data
+
+
+def replace_data(new: Loaded) -> None:
+    """Move on to `new`. The work on the old data stops, and its λ is forgotten."""
+    if not has_data() or data().digest != new.data.digest:
+        visitor().abandon()
+        st.session_state.update(my_lambda=None, use_my_lambda=False)
+    st.session_state.loaded = new
+
+
+def data_key(name: str) -> str:
+    """A widget key that starts afresh with each data set."""
+    return f"{name}-{data().digest[:16]}"
+
+
+def alpha() -> float:
+    return cast(float, st.session_state.alpha)
+
+
+def my_lambda() -> float | None:
+    """Where the visitor left λ on the path, or None if they have not moved it on these data."""
+    return cast(float | None, st.session_state.my_lambda)
+
+
+def set_my_lambda(lam: float) -> None:
+    """Call this from a widget's callback, so that the sidebar, drawn first, shows the new λ."""
+    st.session_state.my_lambda = float(lam)
+
+
+def lambda_for_tests() -> float | None:
+    """The visitor's λ if they asked for it to be used; None lets the tests choose their own."""
+    return my_lambda() if st.session_state.use_my_lambda else None

@@ -1,0 +1,56 @@
+"""Tables on the page and as files, under the same headings everywhere."""
+
+import pandas as pd
+import streamlit as st
+from streamlit.column_config import Column, NumberColumn, TextColumn
+
+_NUMBER = "%.3g"
+_COLUMNS = {
+    "variable": Column("Variable"),
+    "variables": TextColumn("Variables"),
+    "size": NumberColumn("Size"),
+    "verdict": TextColumn("Verdict"),
+    "estimate": NumberColumn("Estimate", format=_NUMBER),
+    "std_error": NumberColumn("Standard error", format=_NUMBER),
+    "ci_low": NumberColumn("Low", format=_NUMBER, help="The interval's lower end."),
+    "ci_high": NumberColumn("High", format=_NUMBER, help="The interval's upper end."),
+    "p_value": NumberColumn("p-value", format="%.2g", help="As if it were the only one tested."),
+    "p_adjusted": NumberColumn(
+        "Adjusted p-value", format="%.2g", help="Allows for all the tests. Compare this with α."
+    ),
+    "r_squared": NumberColumn("R²", format="%.2f"),
+    "lasso": NumberColumn("Lasso estimate", format=_NUMBER),
+    "truth": NumberColumn("True effect", format=_NUMBER),
+    "identical_to": TextColumn("Identical to"),
+    "aliased_with": TextColumn("Aliased with", help="Variables that nearly reproduce this one."),
+}
+
+
+def show(table: pd.DataFrame, *, alt: str, file_name: str | None = None) -> None:
+    """Draw a table of results, and offer it as a CSV file if `file_name` is given.
+
+    The index is shown if it has a name. Tuples of names are joined.
+    """
+    table = table.reset_index(drop=table.index.name is None)
+    for column in table.columns[table.dtypes == object]:
+        table[column] = [", ".join(c) if isinstance(c, tuple) else c for c in table[column]]
+    st.dataframe(table, hide_index=True, column_config=_COLUMNS, placeholder="", alt=alt)
+    if file_name:
+        st.download_button(
+            "Download CSV",
+            lambda: to_csv(table),
+            file_name,
+            "text/csv",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+
+
+def to_csv(table: pd.DataFrame) -> bytes:
+    """CSV in which a spreadsheet finds no formula.
+
+    Text that begins like one gets a leading apostrophe, the spreadsheets' own mark for text. The
+    byte-order mark tells Excel that the file is UTF-8.
+    """
+    inert = table.replace(r"^(\s*[=+\-@])", r"'\1", regex=True)
+    return inert.to_csv(index=False).encode("utf-8-sig")

@@ -1,0 +1,42 @@
+"""Put words and numbers on the page. Whatever came from a user's file stays text."""
+
+import re
+from collections.abc import Sequence
+
+import streamlit as st
+
+# A word that Markdown, or what Streamlit adds to it (emoji, colours, maths, links), would act on.
+_MARKUP = re.compile(r"[\\`*~\[\]<>$&#|@]|:\S|--|www\.|(?<![^\W_])_|_(?![^\W_])", re.IGNORECASE)
+_LIST_MARKER = re.compile(r"[-+]|\d+[.)]")
+
+
+def plain(text: str) -> str:
+    """Markdown that shows `text` as it is. Use it on any label or message that holds a name.
+
+    Backslashes do not stop links or emoji, so words that could be taken for markup become code.
+    """
+    words = text.split()
+    for i, word in enumerate(words):
+        if _MARKUP.search(word) or (i == 0 and _LIST_MARKER.fullmatch(word)):
+            fence = "`" * (1 + max(map(len, re.findall("`+", word)), default=0))
+            words[i] = f"{fence} {word} {fence}"
+    return " ".join(words)
+
+
+def lead(answer: str, promise: str = "") -> None:
+    """Open a page with its answer, and under it how far that can be trusted. Both are plain text."""
+    with st.container(key="lead", gap="xsmall"):
+        st.markdown(plain(answer))
+        if promise:
+            st.caption(plain(promise))
+
+
+def notes(sentences: Sequence[str]) -> None:
+    """A list of remarks, such as what reading or a method had to do."""
+    if sentences:
+        st.markdown("\n".join(f"- {plain(sentence)}" for sentence in sentences))
+
+
+def percent(share: float) -> str:
+    """As in "5%" and "0.1%"."""
+    return f"{100 * share:.3g}%"

@@ -1,0 +1,84 @@
+"""What the two tests add to their answer: the promise, their disagreements, and empty results."""
+
+from __future__ import annotations
+
+import pandas as pd
+import streamlit as st
+
+import hdexplore as hd
+from hdexplore.data.wording import counted, listing
+from hdexplore.ui import state, tables, text
+
+LOCATED = 20
+"""A finding of at most this many variables counts as located."""
+
+
+def promise(finding: str, *, lam_given: bool, classic: bool = False) -> str:
+    """The error rate for a false `finding` ("group" or "variable"), or why none is promised."""
+    if lam_given:
+        return "No error rate is promised: the λ is yours, and could have been chosen to suit."
+    if classic:
+        return (
+            "No error rate is promised: the classic method gives too many false findings "
+            "when variables are correlated."
+        )
+    share = text.percent(state.alpha())
+    return f"This method reports a false {finding} in at most {share} of studies."
+
+
+def disagreements(fit: hd.Intervals, test: hd.HierarchicalTest) -> list[str]:
+    """A sentence for each way in which the two pages judge variables differently."""
+    significant = list(fit.table.index[fit.table["p_adjusted"] <= test.alpha])
+    groups = list(test.findings["variables"])
+    alone = {group[0] for group in groups if len(group) == 1}
+    grouped = {name for group in groups if len(group) > 1 for name in group}
+    twins = {name for name in significant if fit.table.at[name, "identical_to"]}
+    cases = {
+        "Significant on Intervals, but in no finding on Hierarchy": [
+            name for name in significant if name not in alone and name not in grouped
+        ],
+        "Significant on Intervals, but found only as part of a group on Hierarchy": [
+            name for name in significant if name in grouped and name not in twins
+        ],
+        "A finding on Hierarchy, but not significant on Intervals": [
+            group[0] for group in groups if len(group) == 1 and group[0] not in significant
+        ],
+    }
+    sentences = [f"{case}: {listing(names)}." for case, names in cases.items() if names]
+    if sentences:
+        sentences.append("The two tests differ in power, so treat such a variable as borderline.")
+    only_together = [
+        group for group in groups if len(group) > 1 and {*significant}.isdisjoint(group)
+    ]
+    if only_together:
+        sentences.append(
+            f"Hierarchy finds {counted(len(only_together), 'group')} with no member that is "
+            "significant on Intervals. Correlated variables can stand in for each other, so the "
+            "data can show that one of them matters without showing which."
+        )
+    return sentences
+
+
+def show_disagreements(fit: hd.Intervals, test: hd.HierarchicalTest) -> None:
+    if sentences := disagreements(fit, test):
+        st.info(text.plain(" ".join(sentences)), icon=":material/compare_arrows:")
+
+
+def explain_empty(detectable: float, closest: pd.DataFrame) -> None:
+    """Say what an empty result means. `closest` has p_value and p_adjusted, by variable."""
+    data = state.data()
+    unit = "the log odds" if data.family == "binomial" else data.response
+    st.subheader("What an empty result means", anchor=False)
+    text.notes(
+        [
+            "It does not show that nothing matters. A typical variable would have been found four "
+            f"times in five if one standard deviation of it moved {unit} by {detectable:.2g}; "
+            "smaller effects are easily missed.",
+            "More samples help most: four times as many find effects half as large. So do "
+            "covariates that explain some of the response, and fewer variables, if you choose "
+            "them without looking at the response.",
+        ]
+    )
+    st.caption("These variables came closest. None of them is significant.")
+    table = closest[["p_value", "p_adjusted"]].assign(verdict="not significant")
+    tables.show(table.rename_axis("variable"), alt="The variables that came closest")
