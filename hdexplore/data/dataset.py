@@ -1,0 +1,335 @@
+"""The checked data that every method takes. All routes to a `Dataset` end in `assemble`."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hdexplore import limits
+from hdexplore.arrays import Flags, Floats
+from hdexplore.data.columns import Columns, numbered
+from hdexplore.data.covariates import check_covariates
+from hdexplore.data.design import DenseDesign, Design
+from hdexplore.data.identifiers import Identifier, find_identifiers
+from hdexplore.data.impute import fill_missing
+from hdexplore.data.response import Family, Label, Response, code_response
+from hdexplore.data.variables import check_no_copy, code_variables, describe_variables
+from hdexplore.data.wording import counted, left_out, listing, short
+from hdexplore.errors import DataError
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Variables, a response and covariates over the same samples.
+
+    Make one with `read_data`, `simulate` or `Dataset.from_arrays`.
+
+    Attributes:
+        values: The (n, p) variables as read, NaN where missing. No column is constant.
+        y: The response; 0/1 if `family` is binomial.
+        response: The name of the response.
+        covariates: The n x k columns that are never penalised, of full rank with the intercept.
+        categories: For each text variable, the names of its indicator columns.
+        notes: Sentences on what was done to the input.
+        truth: The true coefficients, in the data's units, if the response is simulated.
+    """
+
+    values: Floats
+    y: Floats
+    names: tuple[str, ...]
+    sample_ids: tuple[str, ...]
+    family: Family
+    response: str
+    covariates: pd.DataFrame
+    categories: Mapping[str, tuple[str, ...]]
+    notes: tuple[str, ...]
+    truth: pd.Series | None = None
+    _response_notes: tuple[str, ...] = ()
+    # What follows from the variables alone is shared by `with_response`. Threads that race to
+    # fill a slot agree on the winner through `setdefault`, with no lock to block a cancellation.
+    _designs: dict[str, Design] = field(default_factory=dict, init=False)
+    _digests: dict[str, str] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def from_arrays(
+        cls,
+        x: Any,
+        y: Any,
+        covariates: Any = None,
+        names: Iterable[str] | None = None,
+        *,
+        family: Family | None = None,
+        event: Label | None = None,
+        reference: Label | None = None,
+        response: str | None = None,
+        sample_ids: Iterable[str] | None = None,
+    ) -> "Dataset":
+        """Check arrays or DataFrames with a row for each sample, and copy them into a data set.
+
+        Args:
+            x: The variables. NaN is a missing cell, and a text column becomes indicators.
+            y: The response. With two values it is binomial.
+            covariates: Columns that every method adjusts for and never penalises.
+            names: Names of the variables. By default the columns of `x`, or x1, x2 and so on.
+            family: "gaussian" or "binomial", where the values of `y` leave a doubt.
+            event: The class of `y` that is coded 1.
+            reference: The class coded 0, leaving other classes out. By default all the rest.
+            response: The name of the response.
+            sample_ids: Names of the rows. By default the pandas index, or 1, 2 and so on.
+
+        Raises:
+            DataError: The data cannot be analysed. The message names the cause.
+        """
+        variables, outcome = Columns.of(x, "x"), _one_column(y)
+        n, p = variables.numbers.shape
+        adjusters = Columns.of(np.empty((n, 0)) if covariates is None else covariates, "covariates")
+        ids = None if sample_ids is None else tuple(map(str, sample_ids))
+        lengths = {"y": len(outcome.numbers), "covariates": len(adjusters.numbers)}
+        for role, length in (lengths | ({} if ids is None else {"sample_ids": len(ids)})).items():
+            if length != n:
+                raise DataError(
+                    f"x has {counted(n, 'row')} but {role} has {length:,}. "
+                    "Each needs one row for each sample."
+                )
+        index = _common_index(x=x, y=y, covariates=covariates)
+        if names is not None:
+            variables = replace(variables, names=tuple(map(str, names)))
+            if len(variables.names) != p:
+                raise DataError(
+                    f"x has {counted(p, 'column')} but there are "
+                    f"{counted(len(variables.names), 'name')}."
+                )
+        labelled = isinstance(x, pd.DataFrame) or bool(variables.text)
+        found = find_identifiers(variables) if labelled else []
+        variables, renamed = variables.named("x")
+        adjusters, renamed_too = adjusters.named("covariate")
+        identifiers = [Identifier(variables.names[j], variables.labels(j)) for j in found]
+        if ids is None and index is not None and not (identifiers and index.dtype.kind == "i"):
+            ids = tuple(map(str, index))
+        outcome = replace(outcome, names=(response or outcome.names[0] or "y",))
+        return assemble(
+            variables.without(found),
+            outcome,
+            adjusters,
+            identifiers=identifiers,
+            sample_ids=ids,
+            family=family,
+            event=event,
+            reference=reference,
+            notes=renamed + renamed_too,
+        )
+
+    @property
+    def n(self) -> int:
+        """The number of samples."""
+        return len(self.y)
+
+    @property
+    def p(self) -> int:
+        """The number of variables, without the covariates."""
+        return len(self.names)
+
+    @property
+    def design(self) -> Design:
+        """The standardised variables with missing cells predicted, made on first use."""
+        if "dense" not in self._designs:
+            self._designs.setdefault("dense", DenseDesign(fill_missing(self.values)))
+        return self._designs["dense"]
+
+    @property
+    def digest(self) -> str:
+        """A SHA-256 hash of every cell and label, so equal digests mean equal results."""
+        if "whole" not in self._digests:
+            labels = [self.names, self.sample_ids, self.family, self.response]
+            labels += [list(self.covariates.columns), list(self.categories.items())]
+            whole = hashlib.sha256(json.dumps([*labels, self.truth is None]).encode())
+            for part in (self.values, self.y, self.covariates, self.truth):
+                if part is not None:
+                    whole.update(np.ascontiguousarray(part, np.float64).reshape(-1).data)
+            self._digests["whole"] = whole.hexdigest()
+        return self._digests["whole"]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A copy of the variables as read: original units, and NaN for a missing cell."""
+        return pd.DataFrame(self.values, list(self.sample_ids), list(self.names), copy=True)
+
+    def with_response(
+        self,
+        y: Any,
+        *,
+        truth: pd.Series | Floats | None = None,
+        family: Family | None = None,
+        response: str = "y",
+    ) -> "Dataset":
+        """The same variables and covariates with another, complete response.
+
+        The two data sets share whatever has been computed from the variables alone. `truth` has a
+        value for each variable, or is a Series over those that are not zero.
+        """
+        column = replace(_one_column(y), names=(response,))
+        if len(column.numbers) != self.n or column.missing().any():
+            raise DataError(f"The new response needs a value for each of the {self.n:,} samples.")
+        coded = code_response(column, self.sample_ids, family)
+        notes = coded.check(np.ones(self.n, bool), self.sample_ids)
+        binary = coded.family == "binomial"
+        adjusters = self.covariates.to_numpy(), list(self.covariates)
+        check_covariates(*adjusters, coded.y, response, binary=binary)
+        other = replace(
+            self,
+            y=_frozen(coded.y.copy()),
+            family=coded.family,
+            response=response,
+            notes=(*notes, *(note for note in self.notes if note not in self._response_notes)),
+            truth=None if truth is None else self._over_names(truth),
+            _response_notes=tuple(notes),
+        )
+        object.__setattr__(other, "_designs", self._designs)
+        return other
+
+    def _over_names(self, truth: pd.Series | Floats) -> pd.Series:
+        index = pd.Index(self.names)
+        if isinstance(truth, pd.Series):
+            if unknown := truth.index.difference(index).tolist():
+                raise DataError(f"The truth names unknown variables: {listing(map(str, unknown))}.")
+            truth = truth.reindex(index, fill_value=0.0).to_numpy()
+        if np.shape(truth) != (self.p,):
+            raise DataError(f"The truth needs a coefficient for each of the {self.p:,} variables.")
+        return pd.Series(truth, index, np.float64, "truth", copy=True)
+
+    def __repr__(self) -> str:
+        parts = [counted(self.n, "sample"), counted(self.p, "variable")]
+        if self.covariates.shape[1]:
+            parts.append(counted(self.covariates.shape[1], "covariate"))
+        title = f"Dataset: {', '.join(parts)}, {self.family} response {self.response}"
+        return "\n  ".join([title, *self.notes])
+
+
+def assemble(
+    variables: Columns,
+    outcome: Columns,
+    covariates: Columns,
+    *,
+    identifiers: Sequence[Identifier] = (),
+    sample_ids: tuple[str, ...] | None = None,
+    family: Family | None = None,
+    event: Label | None = None,
+    reference: Label | None = None,
+    notes: Sequence[str] = (),
+) -> Dataset:
+    """Check columns over the same rows, and make a data set of them.
+
+    Every column has a name of its own. The first of the `identifiers` names the samples.
+    """
+    n, given = len(outcome.numbers), variables.numbers
+    _check_size(n, n)
+    said = list(notes)
+    for identifier in identifiers:
+        identifier.check_independent()
+    if identifiers and sample_ids is None:
+        labels = identifiers[0].labels
+        sample_ids = tuple(label or f"row {i}" for i, label in enumerate(labels, 1))
+    samples = sample_ids or numbered("", n)
+    said += left_out(
+        (found.name for found in identifiers), "column", "of sample IDs or row numbers"
+    )
+
+    coded = code_response(outcome, samples, family, event, reference)
+    kept, dropped = _usable_rows(variables, coded, covariates, samples)
+    _check_size(int(kept.sum()), n, dropped)
+    samples = tuple(compress(samples, kept))
+    coding = coded.check(kept, samples)
+    x = code_variables(variables.rows(kept), samples)
+    c = code_variables(covariates.rows(kept), samples, "covariate")
+    if not x.names:
+        raise DataError(" ".join(["There are no variables to analyse.", *said, *x.notes]))
+    if c.names and (both := set(c.names).intersection(x.names)):
+        raise DataError(
+            f"{listing(sorted(both))} cannot be both a covariate and a variable. "
+            "Take it out of the variables."
+        )
+
+    values = np.array(x.values, order="C", copy=np.may_share_memory(x.values, given) or None)
+    y = coded.y[kept]
+    check_covariates(c.values, c.names, y, coded.name, binary=coded.family == "binomial")
+    check_no_copy(values, x.names, y, coded.name)
+    said += [*dropped, *coding, *c.notes, *x.notes]
+    said += describe_variables(values, x.names)
+    return Dataset(
+        values=_frozen(values),
+        y=_frozen(y),
+        names=x.names,
+        sample_ids=samples,
+        family=coded.family,
+        response=coded.name,
+        covariates=pd.DataFrame(c.values, pd.Index(samples), pd.Index(c.names), copy=True),
+        categories=x.categories,
+        notes=tuple(said),
+        _response_notes=tuple(coding),
+    )
+
+
+def _usable_rows(
+    variables: Columns, response: Response, covariates: Columns, samples: Sequence[str]
+) -> tuple[Flags, list[str]]:
+    """The rows that can be fitted, and notes on the others."""
+    name = short(response.name)
+    reasons = {
+        f"in other classes of {name}": response.outside,
+        f"with no {name}": np.isnan(response.y),
+    }
+    for covariate, missing in zip(covariates.names, covariates.missing().T, strict=True):
+        reasons[f"with no value of {short(covariate)}"] = missing
+    if variables.names:
+        blank = np.isnan(variables.numbers[:, 0])
+        blank[blank] = variables.rows(blank).missing().all(axis=1)
+        reasons["in which every variable is missing"] = blank
+    kept, notes = np.ones(len(samples), bool), []
+    for reason, rows in reasons.items():
+        notes += left_out(compress(samples, rows & kept), "sample", reason)
+        kept &= ~rows
+    return kept, notes
+
+
+def _check_size(usable: int, rows: int, reasons: Sequence[str] = ()) -> None:
+    if usable < limits.MIN_SAMPLES:
+        count = (
+            f"only {usable} of {rows:,} can be used" if usable < rows else f"the data have {rows}"
+        )
+        need = f"Too few rows: at least {limits.MIN_SAMPLES} samples are needed, and {count}."
+        raise DataError(" ".join([need, *reasons]))
+
+
+def _one_column(y: Any) -> Columns:
+    column = Columns.of(y, "y")
+    if len(column.names) != 1:
+        raise DataError(f"y must be one column, but it has {len(column.names):,}.")
+    return column
+
+
+def _common_index(**inputs: Any) -> pd.Index | None:
+    """The index of the pandas inputs. Rows are paired by position, so it has to agree."""
+    indexes = [(k, v.index) for k, v in inputs.items() if isinstance(v, pd.Series | pd.DataFrame)]
+    if not indexes:
+        return None
+    # A plain count from 0 names no sample, unless the other index is a shuffle of that count.
+    plain = pd.RangeIndex(len(indexes[0][1]))
+    first_role, first = min(indexes, key=lambda item: item[1].equals(plain))
+    for role, index in indexes:
+        if not index.equals(first) and (not index.equals(plain) or first.isin(plain).all()):
+            i = int(np.argmax(first.to_numpy(object) != index.to_numpy(object)))
+            raise DataError(
+                f"The indexes of {first_role} and {role} disagree: row {i + 1} is "
+                f"{short(str(first[i]))} in one and {short(str(index[i]))} in the other. Put them "
+                "in the same order with .loc, or pass arrays to pair the rows by position."
+            )
+    return first
+
+
+def _frozen(array: Floats) -> Floats:
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,80 @@
+"""From rows of cells to typed columns."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hdexplore import limits, work
+from hdexplore.data.cells import parse_labels, parse_numbers
+from hdexplore.data.columns import Columns
+from hdexplore.data.grid import BREAK, Row
+from hdexplore.data.layout import Layout
+from hdexplore.errors import DataError
+
+_BLOCK_CELLS = 1 << 18
+_SAMPLED_CHARACTERS = 200_000
+_MARKED = re.compile(rf"(?<![^{BREAK}]) *[-+−]?(\d*[.,]\d+(?:[eE][-+]?\d+)?) *(?![^{BREAK}])")
+_GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_PADDED = re.compile(r"0\d+")
+
+
+def parse_columns(layout: Layout, separator: str, name: str) -> tuple[Columns, list[str]]:
+    """Type every column of the table, with a note if its numbers have decimal commas."""
+    body, width = layout.body, len(layout.names)
+    limits.check_shape(len(body), width)
+    decimal = _decimal_mark(body, separator, name)
+    numbers = np.empty((len(body), width))
+
+    def parse(block: slice) -> np.ndarray:
+        values, words = parse_numbers(_cells(body[block]), decimal=decimal)
+        numbers[block] = values.reshape(-1, width)
+        return np.flatnonzero(words.reshape(-1, width).any(axis=0))
+
+    blocks = work.slices(len(body), _BLOCK_CELLS // width)
+    worded = np.unique(np.concatenate(work.parallel_map(parse, blocks))).tolist()
+    text = dict(zip(worded, map(parse_labels, cells_of(body, worded)), strict=True))
+    notes = ["The numbers were read with a decimal comma."] if decimal == "," else []
+    return Columns(layout.names, numbers, text), notes
+
+
+def cells_of(body: Sequence[Row], columns: Sequence[int]) -> list[list[str]]:
+    """The cells of some columns as they were written, a list for each column."""
+    last = max(columns, default=-1)
+    rows = ([*map(row.text.split(BREAK, last + 1).__getitem__, columns)] for row in body)
+    return [list(column) for column in zip(*rows, strict=True)]
+
+
+def is_padded(cells: Sequence[str]) -> bool:
+    """Whether whole numbers are written with leading zeros, as IDs are and quantities are not."""
+    return all(map(str.isdecimal, cells)) and any(map(_PADDED.fullmatch, cells))
+
+
+def _cells(rows: Sequence[Row]) -> pa.LargeStringArray:
+    texts = pa.array([row.text for row in rows], pa.large_string())
+    return pc.split_pattern(texts, BREAK).flatten()
+
+
+def _decimal_mark(body: Sequence[Row], separator: str, name: str) -> str:
+    """The mark that most numbers have. One that could as well group thousands is refused."""
+    with_commas = [row for row in body if "," in row.text]
+    if not with_commas:
+        return "."
+    sample = with_commas[:: max(1, len(with_commas) // 50)]
+    share = _SAMPLED_CHARACTERS // len(sample)
+    marked = [(row, cell) for row in sample for cell in _MARKED.findall(row.text[:share])]
+    commas = [(row, cell) for row, cell in marked if "," in cell]
+    points = sum("." in cell for row in body[:50] for cell in _MARKED.findall(row.text[:share]))
+    if not commas or len(commas) * len(with_commas) / len(sample) <= points * max(
+        1, len(body) / 50
+    ):
+        return "."
+    if separator != ";" and all(_GROUPED.fullmatch(cell) for _, cell in commas):
+        row, cell = commas[0]
+        raise DataError(
+            f"Line {row.line} of {name} has the number {cell}, whose comma may mark decimals or "
+            "thousands. Save the file with decimal points and no thousands separators."
+        )
+    return ","

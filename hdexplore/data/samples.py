@@ -1,0 +1,65 @@
+"""The sample data sets, described in sample_data/samples.toml."""
+
+import tomllib
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from hdexplore.data.dataset import Dataset
+from hdexplore.data.table import Table, read_table
+from hdexplore.data.wording import listing
+from hdexplore.errors import DataError
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the folder inside the package, and a checkout beside it.
+FOLDER = next(
+    (folder for root in (_PACKAGE, _PACKAGE.parent) if (folder := root / "sample_data").is_dir()),
+    _PACKAGE / "sample_data",
+)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A data set that comes with the package. `truth` has the non-zero effects of a simulation."""
+
+    key: str
+    title: str
+    description: str
+    source: str
+    licence: str
+    file: str
+    response: str
+    event: str | None = None
+    reference: str | None = None
+    truth: dict[str, float] | None = None
+
+    @property
+    def path(self) -> Path:
+        """Where its file is."""
+        return FOLDER / self.file
+
+    def table(self) -> Table:
+        """Its parsed file, for another choice of response, contrast or covariates."""
+        return read_table(self.path)
+
+
+@cache
+def list_samples() -> tuple[Sample, ...]:
+    """The samples, starting with the one that the dashboard opens on."""
+    entries = tomllib.loads((FOLDER / "samples.toml").read_text("utf-8"))
+    return tuple(Sample(key, **entry) for key, entry in entries.items())
+
+
+def load_sample(key: str | None = None) -> Dataset:
+    """Load a sample by its key, or the first one. A simulated one comes with its `truth`."""
+    samples = {sample.key: sample for sample in list_samples()}
+    sample = samples.get(next(iter(samples)) if key is None else key)
+    if sample is None:
+        raise DataError(f"There is no sample {key}. The samples are {listing(samples, 10)}.")
+    data = sample.table().dataset(sample.response, event=sample.event, reference=sample.reference)
+    if sample.truth is None:
+        return data
+    truth = pd.Series(sample.truth, dtype=float, name="truth")
+    return replace(data, truth=truth.reindex(list(data.names), fill_value=0.0))

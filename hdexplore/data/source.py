@@ -1,0 +1,113 @@
+"""From a path or an upload to text, with the size limits checked on the way."""
+
+import gzip
+import io
+import os
+import zlib
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path, PurePath
+from typing import IO, cast
+
+import charset_normalizer
+
+from hdexplore import limits
+from hdexplore.errors import DataError
+
+Source = str | os.PathLike[str] | IO[bytes]
+
+_CHUNK = 1 << 22
+_TRUSTED_BYTES = 1 << 27
+_GZIP = b"\x1f\x8b"
+_UTF16 = b"\xff\xfe", b"\xfe\xff"
+_OTHER_FORMATS = {
+    "an Excel workbook or a zip archive": (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"),
+    "a Parquet file": (b"PAR1\x15",),
+    "an R data file": (b"RDX2\n", b"RDX3\n", b"RDA2\n", b"RDA3\n", b"X\n\0\0"),
+    "a PLINK file": (b"\x6c\x1b", b"FID IID PAT MAT", b"FID\tIID\tPAT\tMAT"),
+    "a VCF file": (b"##fileformat=VCF",),
+    "a GEO file": (b"!Series_", b"^SERIES", b"^DATABASE"),
+    "compressed in another way than with gzip": (b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"),
+}
+_PLINK_SUFFIXES = {".bed", ".bim", ".fam", ".ped", ".map", ".pgen", ".pvar", ".psam"}
+
+
+def name_of(source: Source) -> str:
+    """The file's name without its folder, for messages."""
+    path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    return PurePath(path).name if isinstance(path, str | os.PathLike) else "The file"
+
+
+def read_text(source: Source, name: str) -> str:
+    """The whole text of a file, which may be gzipped."""
+    try:
+        with ExitStack() as stack:
+            content = _read_bytes(_open(source, stack), name)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise DataError(f"{name} is a damaged or incomplete gzip file. Copy it again.") from error
+    except OSError as error:
+        raise DataError(f"{name} cannot be opened: {error.strerror or error}.") from error
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    text = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1e3).best()
+    if text is None or "\0" in str(text):
+        raise _not_text(name)
+    return str(text)
+
+
+def _open(source: Source, stack: ExitStack) -> IO[bytes]:
+    if isinstance(source, str | os.PathLike):
+        return stack.enter_context(Path(source).expanduser().open("rb"))
+    if isinstance(source, io.TextIOBase) or not hasattr(source, "seek"):
+        raise DataError(
+            f"Give a path or a file opened in binary mode, not a {type(source).__name__}. "
+            "For arrays and DataFrames use Dataset.from_arrays."
+        )
+    return source
+
+
+def _read_bytes(stream: IO[bytes], name: str) -> bytes:
+    limits.FILE_BYTES.check(stream.seek(0, os.SEEK_END), name)
+    stream.seek(0)
+    zipped = stream.read(2) == _GZIP
+    stream.seek(0)
+    if zipped:
+        stream = cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb"))
+    head = stream.read(1024)
+    _check_format(head, name)
+
+    # A large file is measured to its end before any more of it is held.
+    stream.seek(0)
+    content = stream.read(min(_TRUSTED_BYTES, limits.EXPANDED_BYTES.value))
+    if stream.read(1):
+        del content
+        stream.seek(0)
+        _measure(stream, name)
+        stream.seek(0)
+        return stream.read()
+    return content
+
+
+def _measure(stream: IO[bytes], name: str) -> None:
+    size, separators = 0, Counter[bytes]()
+    while chunk := stream.read(_CHUNK):
+        size += len(chunk)
+        separators.update({s: chunk.count(s) for s in (b",", b";", b"\t", b"\n") if s in chunk})
+        limits.EXPANDED_BYTES.check(size, f"Once expanded, {name}")
+        limits.CELLS.check(max(separators.values(), default=0), name)
+
+
+def _check_format(head: bytes, name: str) -> None:
+    kinds = [kind for kind, starts in _OTHER_FORMATS.items() if head.startswith(starts)]
+    if PurePath(name.lower().removesuffix(".gz")).suffix in _PLINK_SUFFIXES:
+        kinds.append("a PLINK file")
+    if kinds:
+        raise DataError(
+            f"{name} is {kinds[0]}, which cannot be read. Save the table as CSV or TSV, with a row "
+            "for each sample and a column for each variable and the response."
+        )
+    if b"\0" in head and not head.startswith(_UTF16):
+        raise _not_text(name)
+
+
+def _not_text(name: str) -> DataError:
+    return DataError(f"{name} is not a text file. Save the table as CSV or TSV, in UTF-8.")

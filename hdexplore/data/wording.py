@@ -1,0 +1,30 @@
+"""Pieces of the sentences in notes and error messages."""
+
+from collections.abc import Iterable
+
+_LONGEST = 60
+
+
+def short(text: str) -> str:
+    """A name or a cell, cut to a length that fits in a sentence."""
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
+
+
+def listing(items: Iterable[str], most: int = 5) -> str:
+    """Such as "a, b and c", or "a, b and 7 more"."""
+    every = list(items)
+    shown = [short(item) for item in every[:most]]
+    if len(every) > most:
+        shown.append(f"{len(every) - most:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 sample" or "1,200 samples"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def left_out(items: Iterable[str], noun: str, reason: str) -> list[str]:
+    """The note that says which `items` were left out and why, or no note if there are none."""
+    names = list(items)
+    return [f"Left out {counted(len(names), noun)} {reason}: {listing(names)}."] if names else []
