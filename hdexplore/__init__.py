@@ -2,15 +2,32 @@
 
 from hdexplore.data import Dataset, list_samples, load_sample, read_data, simulate
 from hdexplore.errors import Cancelled, DataError
+from hdexplore.methods.cross_validation import CrossValidation, cross_validate
+from hdexplore.methods.desparsified import desparsified_lasso
+from hdexplore.methods.hierarchy import HierarchicalTest, hierarchical_test
+from hdexplore.methods.intervals import Intervals
+from hdexplore.methods.path import LassoPath, lasso_path
+from hdexplore.methods.scaled_lasso import ScaledLasso, scaled_lasso, theory_lambda
 from hdexplore.work import threads
 
 __all__ = [
     "Cancelled",
+    "CrossValidation",
     "DataError",
     "Dataset",
+    "HierarchicalTest",
+    "Intervals",
+    "LassoPath",
+    "ScaledLasso",
+    "cross_validate",
+    "desparsified_lasso",
+    "hierarchical_test",
+    "lasso_path",
     "list_samples",
     "load_sample",
     "read_data",
+    "scaled_lasso",
     "simulate",
+    "theory_lambda",
     "threads",
 ]

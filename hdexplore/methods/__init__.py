@@ -1,0 +1,1 @@
+"""One file per statistical method: a function and its result."""

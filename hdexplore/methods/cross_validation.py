@@ -1,0 +1,143 @@
+"""Choose λ by how well the Lasso predicts samples that it did not see."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from hdexplore import work
+from hdexplore.arrays import Floats, Ints, Seed
+from hdexplore.data.dataset import Dataset
+from hdexplore.errors import DataError
+from hdexplore.methods.model import Model, checked_lambdas
+
+DEFAULT_FOLDS = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CrossValidation:
+    """The held-out `loss` at each of `lambdas`: its `mean`, and the standard error `se` of that."""
+
+    lambdas: Floats
+    mean: Floats
+    se: Floats
+    loss: str
+
+    def __repr__(self) -> str:
+        return (
+            f"CrossValidation(lambda_min={self.lambda_min:.4g}, lambda_1se={self.lambda_1se:.4g}, "
+            f"least {self.loss} {self.mean.min():.4g})"
+        )
+
+    @property
+    def lambda_min(self) -> float:
+        """The λ that predicts best."""
+        return float(self.lambdas[self.mean.argmin()])
+
+    @property
+    def lambda_1se(self) -> float:
+        """The largest λ that predicts within one standard error of the best."""
+        best = self.mean.argmin()
+        return float(self.lambdas[np.argmax(self.mean <= self.mean[best] + self.se[best])])
+
+    def is_past_minimum(self) -> bool:
+        """Whether the curve has risen clearly, or stayed above its minimum for long."""
+        best = self.mean.argmin()
+        risen = self.mean[-1] > self.mean[best] + self.se[best] and len(self.mean) > best + 4
+        return bool(risen or self.lambdas[-1] < 0.4 * self.lambdas[best])
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """A row per fold, in the form that the engine takes."""
+
+    weights: Floats
+    """Equal on the training samples, and 0 on the rest."""
+    penalties: Floats
+    """Each column's standard deviation there, which is the same as standardising afresh."""
+
+    @classmethod
+    def of(cls, model: Model, labels: Ints) -> "Folds":
+        training = labels != np.arange(labels.max() + 1)[:, None]
+        weights = training / training.sum(axis=1, keepdims=True)
+        variance = model.design.products(weights, squared=True)
+        variance -= np.square(model.design.products(weights))
+        variance[variance < 1e-12] = np.inf
+        return cls(weights, np.sqrt(variance, out=variance))
+
+    @property
+    def sizes(self) -> Ints:
+        return np.asarray((self.weights == 0).sum(axis=1))
+
+
+def cross_validate(
+    data: Dataset,
+    folds: int | ArrayLike = DEFAULT_FOLDS,
+    lambdas: ArrayLike | None = None,
+    *,
+    rng: Seed = 0,
+    progress: work.Progress | None = None,
+) -> CrossValidation:
+    """Cross-validate the Lasso, standardising afresh in each fold.
+
+    `folds` is a count, or one label per sample. Drawn folds are stratified for a binary response.
+
+    >>> import hdexplore as hd
+    >>> cv = hd.cross_validate(hd.simulate(n=100, p=500, active=3))
+    >>> cv.lambda_1se >= cv.lambda_min
+    True
+    """
+    with work.running(progress), work.stage("Cross-validating"):
+        model = Model.of(data)
+        if isinstance(folds, int | np.integer):
+            labels = draw_folds(model, int(folds), rng)
+        else:
+            labels = _checked_labels(model, folds)
+        grid = model.default_lambdas() if lambdas is None else checked_lambdas(lambdas)
+        return validate(model, Folds.of(model, labels), grid)
+
+
+def validate(model: Model, folds: Folds, lambdas: Floats, *, stop: bool = False) -> CrossValidation:
+    """Cross-validate a model. With `stop`, end the curve once it is past its minimum."""
+    sizes = folds.sizes
+    loss = "binomial deviance" if model.logistic else "mean squared error"
+
+    def curve(losses: Floats) -> CrossValidation:
+        mean = losses.sum(axis=0) / model.n
+        variance = sizes @ (losses / sizes[:, None] - mean) ** 2 / model.n
+        return CrossValidation(
+            lambdas[: len(mean)], mean, np.sqrt(variance / (len(sizes) - 1)), loss
+        )
+
+    enough = (lambda losses: curve(losses).is_past_minimum()) if stop else None
+    fits = model.solve(lambdas, enough, weights=folds.weights, penalties=folds.penalties)
+    return curve(fits.test_loss)
+
+
+def draw_folds(model: Model, count: int, rng: Seed) -> Ints:
+    """Deal the samples out to the folds in random order, class by class if y is binary."""
+    if not 2 <= count <= model.n:
+        raise DataError(f"Use between 2 and {model.n} folds (one per sample), not {count}.")
+    order = np.random.default_rng(rng).permutation(model.n)
+    if model.logistic:
+        order = order[np.argsort(model.y[order], kind="stable")]
+    labels = np.empty(model.n, np.int64)
+    labels[order] = np.arange(model.n) % count
+    return labels
+
+
+def _checked_labels(model: Model, folds: ArrayLike) -> Ints:
+    given = np.asarray(folds)
+    if given.shape != (model.n,):
+        raise DataError(
+            f"Give folds as a count, or as one label for each of the {model.n} samples; "
+            f"{given.size} were given."
+        )
+    labels, names = pd.factorize(given, sort=True)
+    if labels.min() < 0 or len(names) < 2:
+        raise DataError("Every sample needs a fold label, and there must be at least two folds.")
+    for fold, name in enumerate(names):
+        if np.ptp(model.y[labels != fold]) == 0:
+            raise DataError(f"Outside fold {name} the response is constant. Use other folds.")
+    return labels.astype(np.int64)

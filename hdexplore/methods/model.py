@@ -1,0 +1,138 @@
+"""A data set as the methods see it: a standardised design, a response and unpenalised columns."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.special import entr, expit
+
+from hdexplore.arrays import Floats, Ints
+from hdexplore.data.dataset import Dataset
+from hdexplore.data.design import DenseDesign, Design
+from hdexplore.data.twins import find_twins
+from hdexplore.errors import DataError
+from hdexplore.solvers.lasso import Problems, Solutions, solve_lasso
+
+_SEPARATED_LOG_ODDS = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The regression of `y` on an intercept, the covariates and the design."""
+
+    design: Design
+    y: Floats
+    covariates: Design
+    logistic: bool
+
+    @classmethod
+    def of(cls, data: Dataset, *, distinct: bool = False) -> "Model":
+        """The model of a data set. With `distinct`, identical columns count once."""
+        design = find_twins(data.design).design if distinct else data.design
+        covariates = DenseDesign(data.covariates.to_numpy(np.float64))
+        return cls(design, data.y, covariates, data.family == "binomial")
+
+    @property
+    def n(self) -> int:
+        return self.design.n
+
+    @property
+    def p(self) -> int:
+        return self.design.p
+
+    @property
+    def unpenalised(self) -> Floats:
+        """The intercept and the covariates, as u rows."""
+        return np.vstack([np.ones(self.n), self.covariates.columns(slice(None))])
+
+    @property
+    def u(self) -> int:
+        return 1 + self.covariates.p
+
+    def mean(self, predictor: Floats) -> Floats:
+        """The expected response at a linear predictor."""
+        return np.asarray(expit(predictor)) if self.logistic else predictor
+
+    def solve(
+        self, lambdas: Floats | float, enough: Callable[[Floats], bool] | None = None, **ways: Any
+    ) -> Solutions:
+        """Fit the Lasso of y, in as many `ways` as the fields of `Problems` describe."""
+        lambdas = np.atleast_2d(lambdas)
+        if lambdas.min() == 0 and self.p + self.u > self.n:
+            raise DataError(
+                f"At λ = 0 the Lasso is least squares, which has no single solution with "
+                f"{self.p + self.u:,} coefficients and {self.n:,} samples. Use a λ above 0."
+            )
+        problems = partial(Problems, self.y[None], lambdas, self.covariates.columns(slice(None)))
+        fits = solve_lasso(self.design, problems(self.logistic, **ways), enough=enough)
+        if self.logistic and lambdas.min() == 0 and abs(fits.predictor).max() > _SEPARATED_LOG_ODDS:
+            raise DataError(
+                "At λ = 0 the variables separate the two classes, so the coefficients are "
+                "infinite. Use a λ above 0."
+            )
+        return fits
+
+    def total_loss(self) -> float:
+        """The variance of y, or its mean deviance about a constant."""
+        share = self.y.mean()
+        return float(2 * (entr(share) + entr(1 - share)) if self.logistic else self.y.var())
+
+    def null_residual(self) -> Floats:
+        """y less its fit on the unpenalised columns alone."""
+        if self.u == 1:
+            return np.asarray(self.y - self.y.mean())
+        fit = self.solve(1.0, excluded=[np.arange(self.p)])
+        return np.asarray(self.y - self.mean(fit.predictor[0]))
+
+    def default_lambdas(self, count: int = 100) -> Floats:
+        """A geometric grid down from the smallest λ at which no variable is selected."""
+        residual = self.null_residual()
+        largest = abs(self.design.products(residual[None])).max() / self.n
+        # Columns that are orthogonal to y leave only rounding error, which is no scale for λ.
+        largest = max(largest, 1e-8 * np.sqrt(np.mean(residual**2)))
+        return np.asarray(largest * np.logspace(0, -4 if self.n > self.p else -2, count))
+
+
+def checked_lambdas(lambdas: object, name: str = "λ") -> Floats:
+    """The user's penalties, largest first."""
+    try:
+        values = np.array(lambdas, dtype=np.float64, ndmin=1)
+    except (TypeError, ValueError):
+        raise DataError(f"{name} must be given as numbers, not as {lambdas!r}.") from None
+    if values.ndim != 1 or len(values) == 0:
+        raise DataError(f"Give {name} as one number or a flat list of numbers.")
+    unusable = values[~(np.isfinite(values) & (values >= 0))]
+    if len(unusable):
+        raise DataError(f"{name} must be finite and at least 0, not {unusable[0]}.")
+    return -np.sort(-values)
+
+
+def checked_share(value: float, name: str) -> float:
+    """A level or an error rate, which lies strictly between 0 and 1."""
+    if not isinstance(value, float | np.floating) or not 0 < value < 1:
+        raise DataError(f"{name} must be a number between 0 and 1, not {value!r}.")
+    return float(value)
+
+
+def check_choice(value: object, name: str, choices: tuple[object, ...]) -> None:
+    if value not in choices:
+        raise DataError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def column_numbers(data: Dataset, variables: Sequence[str] | str) -> Ints:
+    """Where the named variables stand. A category's name stands for its indicators."""
+    names = [variables] if isinstance(variables, str) else [str(name) for name in variables]
+    names = [column for name in names for column in data.categories.get(name, (name,))]
+    place = {name: j for j, name in enumerate(data.names)}
+    for name in names:
+        if name not in place:
+            similar = get_close_matches(name, data.names[:50_000], n=1)
+            hint = f" Did you mean {similar[0]!r}?" if similar else ""
+            role = (
+                "a covariate, which is not tested" if name in data.covariates else "not a variable"
+            )
+            raise DataError(f"{name!r} is {role}.{hint}")
+    return np.array([place[name] for name in names], np.int64)

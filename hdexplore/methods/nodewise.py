@@ -1,0 +1,116 @@
+"""Nodewise regressions: what is left of a column once the Lasso has taken out the others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hdexplore import work
+from hdexplore.arrays import Floats, Ints
+from hdexplore.methods.model import Model
+from hdexplore.solvers.lasso import Problems, Solutions, solve_lasso
+
+_SAMPLED_COLUMNS = 20
+_GRID = np.geomspace(0.8, 0.01, 26)
+_VARIANCE_ALLOWANCE = 1.25
+
+
+@dataclass(frozen=True, eq=False)
+class Nodewise:
+    """Regressions of columns on each other, under sample weights.
+
+    The unpenalised columns are projected out and each column is scaled to mean square 1 again, so
+    that one λ suits them all.
+    """
+
+    model: Model
+    weights: Floats
+    """Summing to 1."""
+    spread: Floats
+    """Each column's size after that projection; infinite if nothing is left of it."""
+
+    @classmethod
+    def of(cls, model: Model, weights: Floats | None = None) -> "Nodewise":
+        if weights is None and model.u == 1:
+            return cls(model, np.full(model.n, 1 / model.n), np.ones(model.p))
+        weights = np.full(model.n, 1 / model.n) if weights is None else weights / weights.sum()
+        root = np.sqrt(weights)
+        basis = np.linalg.qr((model.unpenalised * root).T)[0].T * root
+        variance = model.design.products(weights[None], squared=True)[0]
+        variance -= np.square(model.design.products(basis)).sum(axis=0)
+        return cls(model, weights, np.sqrt(np.where(variance > 1e-10, variance, np.inf)))
+
+    def fit(
+        self, columns: Ints, lam: float, excluded: Sequence[Ints] | None = None
+    ) -> tuple[Floats, Solutions]:
+        """The residuals of `columns`, as rows, and their fits on the columns not `excluded`.
+
+        By default a column excludes only itself. One that the covariates reproduce has residual 0.
+        """
+        problems = self._problems(columns, np.array([lam]), self.weights[None], excluded)
+        fits = solve_lasso(self.model.design, problems)
+        spread = np.nan_to_num(self.spread[columns], posinf=0)
+        return (problems.targets - fits.predictor) * spread[:, None], fits
+
+    def leftover(self, columns: Ints, residuals: Floats) -> Floats:
+        """The share of each column's variance that its residual keeps."""
+        return np.asarray(np.square(residuals) @ self.weights / self.spread[columns] ** 2)
+
+    def _problems(
+        self, columns: Ints, lambdas: Floats, weights: Floats, excluded: Sequence[Ints] | None
+    ) -> Problems:
+        return Problems(
+            targets=self.model.design.columns(columns) / self.spread[columns, None],
+            lambdas=lambdas[None],
+            covariates=self.model.unpenalised[1:],
+            weights=weights,
+            penalties=self.spread[None],
+            excluded=list(columns[:, None]) if excluded is None else excluded,
+        )
+
+
+@dataclass(frozen=True)
+class NodewisePenalties:
+    """Two choices of λ for the nodewise regressions."""
+
+    validated: float
+    """The one that predicts the columns best."""
+    lowered: float
+    """A smaller one, which buys less bias with a quarter more variance (Zhang and Zhang 2014)."""
+
+
+def nodewise_penalties(model: Model) -> NodewisePenalties:
+    """Choose them from a sample of columns. They depend on X and the covariates alone."""
+    with work.stage("Tuning the nodewise regressions"):
+        key = ("nodewise penalties", model.unpenalised.tobytes())
+        return model.design.remember(key, lambda: _tune(Nodewise.of(model)))
+
+
+def _tune(nodewise: Nodewise) -> NodewisePenalties:
+    model, rng = nodewise.model, np.random.default_rng(0)
+    usable = np.flatnonzero(np.isfinite(nodewise.spread))
+    if len(usable) < 2:
+        return NodewisePenalties(_GRID[0], _GRID[0])
+    columns = np.resize(rng.permutation(usable), _SAMPLED_COLUMNS)
+    # Each column holds out its own fifth of the samples: many columns teach more than many folds.
+    training = rng.permuted(np.tile(np.arange(model.n) % 5 > 0, (len(columns), 1)), axis=1)
+    weights = training / training.sum(axis=1, keepdims=True)
+
+    def enough(losses: Floats) -> bool:
+        return bool(losses.sum(axis=0).argmin() < losses.shape[1] - 3)
+
+    with work.stage(None, 0, 0.5):
+        problems = nodewise._problems(columns, _GRID, weights, None)
+        losses = solve_lasso(model.design, problems, enough=enough).test_loss
+    best = int(losses.sum(axis=0).argmin())
+
+    grid = _GRID[best] * np.geomspace(1, 0.25, 9)
+    with work.stage(None, 0.5, 1):
+        problems = nodewise._problems(columns, grid, nodewise.weights[None], None)
+        fits = solve_lasso(model.design, problems)
+    # By the optimality conditions, Z'x/n = ‖Z‖²/n + λ‖γ‖₁.
+    sizes = np.concatenate([[0], np.cumsum(abs(fits.values) * nodewise.spread[fits.columns])])
+    overlap = fits.train_loss + grid * (sizes[fits.starts + fits.sizes] - sizes[fits.starts])
+    variance = np.mean(fits.train_loss / overlap**2, axis=0)
+    affordable = np.cumprod(variance <= _VARIANCE_ALLOWANCE * variance[0]).sum()
+    return NodewisePenalties(float(grid[0]), float(grid[affordable - 1]))

@@ -1,0 +1,110 @@
+"""The first fit of y, which intervals and tests then correct for its bias."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hdexplore import work
+from hdexplore.arrays import Floats, Ints, Seed
+from hdexplore.errors import DataError
+from hdexplore.methods.cross_validation import DEFAULT_FOLDS, Folds, draw_folds, validate
+from hdexplore.methods.model import Model, checked_lambdas
+
+MIN_FREEDOM = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Pilot:
+    """A sparse fit: coefficients on a support, and the linear predictor that they give."""
+
+    model: Model
+    support: Ints
+    coef: Floats
+    predictor: Floats
+
+    @property
+    def residual(self) -> Floats:
+        return self.model.y - self.model.mean(self.predictor)
+
+    @property
+    def freedom(self) -> int:
+        """ν = n - u - s, but at least 1."""
+        return max(self.model.n - self.model.u - len(self.support), 1)
+
+    @property
+    def inflation(self) -> float:
+        """f = (n - u)/ν, which gives back what the fit has absorbed (Bellec and Zhang 2022)."""
+        return (self.model.n - self.model.u) / self.freedom
+
+    @property
+    def variances(self) -> Floats:
+        """An estimate of each sample's error variance."""
+        if self.model.logistic:
+            mean = self.model.mean(self.predictor)
+            return np.maximum(mean * (1 - mean), 1e-5)
+        return self.residual**2 * self.model.n / self.freedom
+
+    def coef_of(self, columns: Ints) -> Floats:
+        everywhere = np.zeros(self.model.p)
+        everywhere[self.support] = self.coef
+        return everywhere[columns]
+
+    def refitted(self) -> "Pilot":
+        """Least squares on the support, or lightly ridged maximum likelihood."""
+        model = self.model
+        x = np.vstack([model.unpenalised, model.design.columns(self.support)])
+        ridge = np.repeat([1e-12, 1.0 if model.logistic else 1e-12], [model.u, len(self.support)])
+        coef, predictor = np.zeros(len(x)), np.zeros(model.n)
+        for _ in range(50 if model.logistic else 1):
+            mean = model.mean(predictor)
+            weights = mean * (1 - mean) if model.logistic else 1.0
+            hessian = (x * weights) @ x.T + np.diag(ridge)
+            step = np.linalg.solve(hessian, x @ (model.y - mean) - ridge * coef)
+            coef += step
+            predictor = coef @ x
+            if abs(step).max() < 1e-8:
+                break
+        return Pilot(model, self.support, coef[model.u :], predictor)
+
+    def halfway(self) -> "Pilot":
+        """Halfway to the refit: less shrunk than the Lasso, and less overfitted than the refit."""
+        refit = self.refitted()
+        coef, predictor = (self.coef + refit.coef) / 2, (self.predictor + refit.predictor) / 2
+        return Pilot(self.model, self.support, coef, predictor)
+
+
+def fit_pilots(
+    model: Model, lam: float, excluded: Sequence[Ints], likely: Ints | None = None
+) -> list[Pilot]:
+    """The Lasso at `lam` without each set of columns."""
+    if not excluded:
+        return []
+    fits = model.solve(lam, excluded=excluded, likely=likely)
+    return [Pilot(model, *fits.nonzero(b), fits.predictor[b]) for b in range(len(excluded))]
+
+
+def choose_pilot(model: Model, lam: float | None, rng: Seed) -> tuple[float, Pilot, Folds]:
+    """The Lasso at the user's λ, or else at the one-standard-error λ; and the folds used."""
+    folds = Folds.of(model, draw_folds(model, DEFAULT_FOLDS, rng))
+    if model.n - model.u < MIN_FREEDOM:
+        raise DataError(
+            f"{model.n} samples are too few for {model.u - 1} covariates: at least {MIN_FREEDOM} "
+            "degrees of freedom must be left to estimate the noise. Use fewer covariates."
+        )
+    if lam is None:
+        with work.stage("Choosing λ by cross-validation"):
+            curve = validate(model, folds, model.default_lambdas(), stop=True)
+        choices = curve.lambdas[curve.lambdas >= curve.lambda_1se][::-1]
+    else:
+        choices = checked_lambdas(lam)[:1]
+    with work.stage(None, 1, 1):
+        for choice in choices:
+            (pilot,) = fit_pilots(model, choice, [np.empty(0, np.int64)])
+            if pilot.freedom >= MIN_FREEDOM:
+                return float(choice), pilot, folds
+    raise DataError(
+        f"At λ = {choices[0]:.3g} the Lasso selects {len(pilot.support)} variables for {model.n} "
+        f"samples, which leaves fewer than {MIN_FREEDOM} degrees of freedom to estimate the noise. "
+        "Use a larger λ."
+    )
