@@ -1,0 +1,177 @@
+"""What the browser needs to draw a tested tree: its open part, and a few levels below that."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Collection, Iterator
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from hdexplore.methods.truth import false_findings
+
+if TYPE_CHECKING:
+    import hdexplore as hd
+    from hdexplore.solvers.tree import Tree
+
+VAGUE = 100
+"""A finding of this many variables shows that there is a signal, but not where."""
+
+MOST_MEMBERS = 300
+MOST_MAPPED = 40
+SPARE_NODES = 1500
+"""About how many nodes are sent ahead of need, so that opening one does not wait for Python."""
+
+_SPARE_LEVELS = 4
+_LABEL_NAMES = 8
+_NAMED_SIZE = 3
+_CHAIN_SHARE = 0.05
+
+
+def leaf_of(data: hd.Dataset, tree: Tree, name: str) -> int:
+    """The leaf that holds a variable."""
+    position = np.flatnonzero(tree.order == data.names.index(name))[0]
+    # Children precede their parents, so the first node that holds it is the smallest.
+    return int(np.argmax((tree.start <= position) & (position < tree.stop)))
+
+
+def tree_payload(
+    data: hd.Dataset,
+    test: hd.HierarchicalTest,
+    opened: Collection[int] = (),
+    found: str | None = None,
+) -> dict[str, Any]:
+    """The data of the dendrogram, once the user has `opened` some nodes and looked for `found`.
+
+    Parents come before their children, and siblings from left to right.
+    """
+    tree = test.tree
+    leaf = None if found is None else leaf_of(data, tree, found)
+    wanted = {*opened, *np.flatnonzero(test.p_adjusted <= test.alpha).tolist()}
+    if leaf is not None:
+        wanted.update(_ancestors(tree, leaf))
+
+    findings = set(test.findings.index)
+    active, wrong = np.zeros(data.p, bool), set()
+    if data.truth is not None:
+        active = data.truth.to_numpy() != 0
+        wrong = {node for node, false in false_findings(test, data.truth).items() if false}
+    active_before = np.concatenate([[0], np.cumsum(active[tree.order])])
+
+    def describe(node: int) -> dict[str, Any]:
+        start, stop = int(tree.start[node]), int(tree.stop[node])
+        children = tree.children(node)
+        record = {
+            "id": node,
+            "parent": int(tree.parent[node]),
+            "size": stop - start,
+            "r2": round(1 - float(tree.height[node]), 6),
+        }
+        if not np.isnan(test.p_adjusted[node]):
+            record["p"] = float(test.p_adjusted[node])
+        if (heir := _heir(tree, node)) is not None:
+            record["heir"] = heir
+        named = len(children) == 0 or node in findings or stop - start <= _NAMED_SIZE
+        columns = np.sort(tree.columns(node))[:_LABEL_NAMES] if named else ()
+        extras = {
+            "names": [data.names[j] for j in columns],
+            "leaf": len(children) == 0,
+            "finding": node in findings,
+            "vague": node in findings and stop - start >= VAGUE,
+            "wrong": node in wrong,
+            "truth": int(active_before[stop] - active_before[start]),
+        }
+        return record | {key: value for key, value in extras.items() if value}
+
+    return {
+        "alpha": test.alpha,
+        "simulated": data.truth is not None,
+        "found": None if leaf is None else {"id": leaf, "name": found},
+        "nodes": [describe(node) for node in _window(tree, wanted)],
+    }
+
+
+def mapped_members(data: hd.Dataset, tree: Tree, node: int) -> tuple[str, ...]:
+    """The members whose correlations are drawn: all, or some spread evenly along the tree."""
+    columns = tree.columns(node)
+    spread = np.linspace(0, len(columns) - 1, min(len(columns), MOST_MAPPED))
+    return tuple(data.names[columns[round(k)]] for k in spread)
+
+
+def group_payload(
+    data: hd.Dataset, tree: Tree, node: int, correlations: pd.DataFrame
+) -> dict[str, Any]:
+    """The details of one group. `correlations` are those of its `mapped_members`."""
+    listed = [data.names[j] for j in np.sort(tree.columns(node))[:MOST_MEMBERS]]
+    return {
+        "id": node,
+        "members": listed,
+        "trueMembers": _true_among(data, listed),
+        "mapped": correlations.index.tolist(),
+        "correlations": correlations.to_numpy().round(2).tolist(),
+    }
+
+
+def findings_table(data: hd.Dataset, test: hd.HierarchicalTest) -> pd.DataFrame:
+    """The findings, strongest first, each with what it amounts to."""
+    table = test.findings.sort_values("p_adjusted", kind="stable")
+    verdict = pd.Series("found alone", table.index)
+    verdict[table["size"] > 1] = "found as a group"
+    verdict[table["size"] >= VAGUE] = "signal present, not located"
+    table = table.assign(verdict=verdict)
+    if data.truth is not None:
+        table.loc[false_findings(test, data.truth), "verdict"] = "false finding"
+        table["true_members"] = [", ".join(_true_among(data, list(v))) for v in table["variables"]]
+    return table.reset_index(drop=True)
+
+
+def _true_among(data: hd.Dataset, names: list[str]) -> list[str]:
+    return [] if data.truth is None else data.truth[names].loc[lambda b: b != 0].index.tolist()
+
+
+def _ancestors(tree: Tree, node: int) -> Iterator[int]:
+    while (node := int(tree.parent[node])) >= 0:
+        yield node
+
+
+def _heir(tree: Tree, node: int) -> int | None:
+    """The child that carries on a chain, if `node` sheds only one variable or a sliver."""
+    children = tree.children(node)
+    if len(children) == 0:
+        return None
+    sizes = tree.stop[children] - tree.start[children]
+    size, largest = sizes.sum(), sizes.max()
+    if largest > 1 and size - largest <= max(1, _CHAIN_SHARE * size):
+        return int(children[sizes.argmax()])
+    return None
+
+
+def _window(tree: Tree, wanted: set[int]) -> list[int]:
+    """The children of the `wanted` nodes and of theirs, then the nearest others while they last.
+
+    A step along a chain counts as no distance, as one click opens a chain to its end.
+    """
+    nodes = [int(tree.root)]
+    arrival = count()
+    waiting = [(int(nodes[0] not in wanted), False, next(arrival), nodes[0])]
+    spare = SPARE_NODES
+    while waiting:
+        distance, in_chain, _, node = heapq.heappop(waiting)
+        children = tree.children(node).tolist()
+        if node not in wanted and (distance > 1 or in_chain):
+            if spare <= 0 or distance > _SPARE_LEVELS:
+                continue
+            spare -= len(children)
+        nodes += children
+        heir = _heir(tree, node)
+        for child in children:
+            if child in wanted:
+                place = (0, False)
+            elif child == heir and distance > 0:
+                place = (distance, True)
+            else:
+                place = (distance + 1, False)
+            heapq.heappush(waiting, (*place, next(arrival), child))
+    return nodes

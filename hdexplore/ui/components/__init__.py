@@ -1,0 +1,1 @@
+"""The browser components. Their JavaScript, markup and styles are in `web/`."""

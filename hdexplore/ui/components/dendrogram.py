@@ -1,0 +1,52 @@
+"""The expandable dendrogram, with a card for the selected group."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import streamlit as st
+
+import hdexplore as hd
+from hdexplore import compute
+from hdexplore.charts import dendrogram
+from hdexplore.jobs import Request
+from hdexplore.ui import state, text, waiting
+from hdexplore.ui.components.bundle import declare
+from hdexplore.ui.components.colours import PALETTES
+
+_component = declare("tree")
+
+_BRIEF_SECONDS = 0.2
+
+
+def show(test: hd.HierarchicalTest, found: str | None) -> Request[float] | None:
+    """Draw the tree, opened as far as the variable `found`.
+
+    Returns the request for the selected group's R² if the card had to be drawn without it.
+    """
+    data = state.data()
+    key = state.data_key(f"tree-{test.lam}")
+    view = st.session_state.get(key, {}).get("view", {})
+    payload = dendrogram.tree_payload(data, test, view.get("open", ()), found)
+    group = missing = None
+    if (node := view.get("selected")) is not None:
+        group, missing = _group(data, test, node)
+    caption = f"Groups of variables linked to {data.response}, at α = {text.percent(test.alpha)}"
+    payload |= {"group": group, "caption": caption, "palettes": PALETTES}
+    _component(key=key, data=payload, on_view_change=lambda: None)
+    return missing
+
+
+def _group(
+    data: hd.Dataset, test: hd.HierarchicalTest, node: int
+) -> tuple[dict[str, Any], Request[float] | None]:
+    mapped = dendrogram.mapped_members(data, test.tree, node)
+    correlations = waiting.result(compute.correlations(data, mapped))
+    group = dendrogram.group_payload(data, test.tree, node, correlations)
+    if node in test.findings.index:
+        return group | {"rSquared": float(test.findings["r_squared"][node])}, None
+    request = compute.r_squared(data, test, node)
+    job = state.visitor().ask(request)
+    if job and job.finished.wait(_BRIEF_SECONDS) and job.error is None:
+        return group | {"rSquared": job.result}, None
+    return group, request

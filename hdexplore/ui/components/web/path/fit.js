@@ -1,0 +1,68 @@
+// Observed against fitted values. The points are on a canvas, as there may be thousands.
+
+import { freshContext, html, resize, svg } from "../shared/dom.js";
+import { clamp, linear, padded, ticks } from "../shared/scale.js";
+import { number, percent, whole } from "../shared/text.js";
+import { caption, gridLines } from "./axes.js";
+
+const BOX = { left: 46, right: 8, top: 8, bottom: 170, height: 208 };
+const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
+
+export class FitChart {
+  constructor(element, model) {
+    this.model = model;
+    this.heading = element.querySelector("h3");
+    this.frame = element.querySelector(".scatter");
+  }
+
+  draw(theme) {
+    const { range, observed, sampled } = this.model.fit;
+    const { binary } = this.model;
+    const width = this.frame.clientWidth;
+    const right = width - BOX.right;
+    const shown = padded(range, 0.04);
+    const x = linear(shown, [BOX.left, right]);
+    const y = linear(binary ? [-0.35, 1.35] : shown, [BOX.bottom, BOX.top]);
+    this.x = linear([0, 65535], range.map(x));
+    // The two classes are spread into bands, the same way at every λ.
+    const spread = (k) => (binary ? 0.5 * (((k * GOLDEN_RATIO) % 1) - 0.5) : 0);
+    this.ys = observed.map((value, k) => y(value + spread(k)));
+
+    const [low, high] = range;
+    const guide = binary
+      ? `M${x(0.5)},${BOX.top}V${BOX.bottom}`
+      : `M${x(low)},${y(low)}L${x(high)},${y(high)}`;
+    const values = binary ? [0, 0.5, 1] : ticks(shown, 4);
+    const across = binary ? "Fitted probability" : "Fitted";
+    const part = sampled ? `, ${whole(observed.length)} samples shown` : "";
+    const middle = (BOX.top + BOX.bottom) / 2;
+    resize(this.frame.querySelector("svg"), width, BOX.height).replaceChildren(
+      ...gridLines(binary ? [0, 1] : values, y, BOX.left, right),
+      svg("path", { class: "rule", d: `M${BOX.left},${BOX.bottom}H${right}` }),
+      svg("path", { class: "landmark", d: guide }),
+      ...values.map((value) => caption(x(value), BOX.bottom + 12, "middle", number(value))),
+      caption((BOX.left + right) / 2, BOX.bottom + 29, "middle", across + part),
+      caption(0, 0, "middle", "Observed", { transform: `translate(6,${middle}) rotate(-90)` }),
+    );
+    this.context = freshContext(this.frame.querySelector("canvas"), width, BOX.height);
+    this.context.fillStyle = theme.positive;
+    this.context.globalAlpha = clamp(8 / Math.sqrt(observed.length), 0.25, 0.75);
+    this.radius = clamp(28 / Math.sqrt(observed.length), 1.3, 3);
+    this.width = width;
+  }
+
+  show(step) {
+    const { context, radius, model } = this;
+    const share = `${percent(model.explained[step])} of ${model.binary ? "deviance" : "variance"}`;
+    this.heading.replaceChildren("Fit", html("span", { class: "soft" }, `${share} explained`));
+    context.clearRect(0, 0, this.width, BOX.height);
+    model.fittedAt(step).forEach((value, k) => {
+      const [x, y] = [this.x(value), this.ys[k]];
+      // Squares are much quicker to paint, and look like discs when they are this small.
+      if (radius < 1.5) return context.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
+      context.beginPath();
+      context.arc(x, y, radius, 0, 2 * Math.PI);
+      return context.fill();
+    });
+  }
+}

@@ -1,0 +1,33 @@
+// The open part of the tree as an SVG file that needs nothing else.
+
+import { html, resize, svg } from "../shared/dom.js";
+import { legend } from "./legend.js";
+import { picture } from "./picture.js";
+
+const WIDTH = 960;
+const BORDER = 24;
+// Characters that a name may hold and XML may not.
+const NOT_XML = /[\u0000-\u0008\u000b\u000c\u000e-\u001f\ufffe\uffff]/g;
+
+export function downloadPicture(layout, view, marks, { caption, simulated }) {
+  const { background, family, text } = marks.theme;
+  const everything = view.unbounded(WIDTH);
+  const key = legend(marks, layout.items, simulated, WIDTH);
+  const [width, height] = [WIDTH + 2 * BORDER, everything.height + key.height + 3 * BORDER + 12];
+  const at = (y, parts) => svg("g", { transform: `translate(${BORDER},${y})` }, parts);
+  const file = svg(
+    "svg",
+    { "font-family": `${family}, Helvetica, Arial, sans-serif` },
+    svg("title", {}, caption),
+    svg("rect", { width, height, fill: background }),
+    marks.text(BORDER + 12, BORDER + 6, { fill: text, "font-size": 16, "font-weight": 700 }, caption),
+    at(2 * BORDER + 4, picture(layout, everything, marks)),
+    at(2 * BORDER + 12 + everything.height, key.parts),
+  );
+  for (const target of file.querySelectorAll(".handle, .label")) target.remove();
+  const source = new XMLSerializer().serializeToString(resize(file, width, height));
+  const blob = new Blob([source.replace(NOT_XML, "\ufffd")], { type: "image/svg+xml" });
+  const href = URL.createObjectURL(blob);
+  html("a", { href, download: "dendrogram.svg" }).click();
+  URL.revokeObjectURL(href);
+}

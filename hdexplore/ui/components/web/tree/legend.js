@@ -1,0 +1,59 @@
+// The legend, as SVG, so that the downloaded picture carries it too.
+
+import { svg } from "../shared/dom.js";
+import { number, textWidth } from "../shared/text.js";
+import { DECADES, FALSE_MARK, TRUE_MARK } from "./marks.js";
+
+const LINE = 24;
+const SAMPLE = 30;
+
+function evidenceScale(marks) {
+  const { alpha, theme } = marks;
+  const before = `Significant, adjusted p from ${number(alpha)}`;
+  const after = `${number(alpha / 10 ** DECADES, 1)} or less`;
+  const start = textWidth(before, theme.font(12)) + 8;
+  const steps = Array.from({ length: 16 }, (_, k) =>
+    marks.branch(
+      { status: "rejected", p: alpha / 10 ** ((DECADES * k) / 15) },
+      `M${start + 4 * k},0h4.5`,
+    ),
+  );
+  for (const step of steps) step.setAttribute("stroke-linecap", "butt");
+  return {
+    parts: [marks.text(0, 0, {}, before), ...steps, marks.text(start + 72, 0, {}, after)],
+    width: start + 72 + textWidth(after, theme.font(12)),
+  };
+}
+
+function entries(marks, items, simulated) {
+  const { theme } = marks;
+  const entry = (text, ...sample) => ({
+    parts: [...sample, marks.text(SAMPLE, 0, {}, text)],
+    width: SAMPLE + textWidth(text, theme.font(12)),
+  });
+  const sign = (mark, fill) => marks.text(12, 0, { fill, "font-size": 14, "text-anchor": "middle" }, mark);
+  const finding = { status: "rejected", finding: true, p: marks.alpha / 10 ** (DECADES / 2) };
+  const [kept, untested] = [{ status: "kept" }, { status: "untested" }];
+  return [
+    evidenceScale(marks),
+    entry("Finding", marks.band(finding, 0, -10, 24, 20), marks.dot(finding, 12, 0)),
+    entry("Tested, not significant", marks.wedge(kept, 0, 24, 0, 6)),
+    entry("Not tested", marks.wedge(untested, 0, 24, 0, 6)),
+    items.some((item) => item.fold) &&
+      entry("Folded chain", marks.branch(kept, "M1,0H24"), marks.comb(kept, 24, 0)),
+    simulated && entry("True effect", sign(TRUE_MARK, theme.truth)),
+    items.some((item) => item.wrong) && entry("False finding", sign(FALSE_MARK, theme.wrong)),
+  ].filter(Boolean);
+}
+
+/** The entries, flowed into lines of the given width. */
+export function legend(marks, items, simulated, width) {
+  let [x, y] = [0, LINE / 2];
+  const parts = entries(marks, items, simulated).map((entry) => {
+    if (x > 0 && x + entry.width > width) [x, y] = [0, y + LINE];
+    const placed = svg("g", { transform: `translate(${x},${y})` }, entry.parts);
+    x += entry.width + 16;
+    return placed;
+  });
+  return { parts, height: y + LINE / 2 };
+}
