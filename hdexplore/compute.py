@@ -6,21 +6,26 @@ result only when they would each have computed the very same one.
 
 from __future__ import annotations
 
-import os
+import hashlib
+import io
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pandas as pd
 
 import hdexplore as hd
 from hdexplore.cache import Cache
+from hdexplore.charts.path import path_payload
+from hdexplore.data import Table, load_sample, read_table
 from hdexplore.jobs import Request, Runner, Visitor
-
-if TYPE_CHECKING:
-    import pandas as pd
+from hdexplore.limits import Limit
+from hdexplore.methods import correlation
 
 _Result = TypeVar("_Result")
 
-_runner = Runner(Cache(int(float(os.environ.get("HDEXPLORE_CACHE_MB", 2000)) * 1e6)))
+_runner = Runner(Cache(Limit("HDEXPLORE_CACHE_BYTES", 2 << 30, "bytes").value))
 
 
 def new_visitor() -> Visitor:
@@ -42,8 +47,15 @@ def _from_test(
     return Request(kind, inputs, partial(getattr(test, method), *arguments))
 
 
-def lasso_path(data: hd.Dataset) -> Request[hd.LassoPath]:
-    return _method("Lasso path", hd.lasso_path, data)
+def lasso_path(data: hd.Dataset, lambdas: tuple[float, ...] | None = None) -> Request[hd.LassoPath]:
+    return _method("Lasso path", hd.lasso_path, data, lambdas=lambdas)
+
+
+def path_picture(
+    data: hd.Dataset, path: hd.LassoPath, cv: hd.CrossValidation, theory: float
+) -> Request[dict[str, Any]]:
+    inputs = (data.digest, path.lambdas.tobytes(), cv.mean.tobytes(), cv.se.tobytes(), theory)
+    return Request("Drawing the path", inputs, partial(path_payload, data, path, cv, theory))
 
 
 def cross_validation(data: hd.Dataset, folds: int = 10) -> Request[hd.CrossValidation]:
@@ -89,9 +101,21 @@ def detectable(data: hd.Dataset, test: hd.HierarchicalTest) -> Request[float]:
 
 
 def correlations(data: hd.Dataset, variables: tuple[str, ...]) -> Request[pd.DataFrame]:
-    from hdexplore.methods import correlation
-
     return _method("Correlations", correlation.correlations, data, variables=variables)
+
+
+def correlation_overview(data: hd.Dataset) -> Request[correlation.CorrelationOverview]:
+    return _method("Correlation structure", correlation.correlation_overview, data, size=200)
+
+
+def uploaded_table(name: str, content: bytes) -> Request[Table]:
+    inputs = (name, hashlib.sha256(content).hexdigest())
+    return Request("Reading the file", inputs, lambda: read_table(io.BytesIO(content), name))
+
+
+def file_table(path: Path) -> Request[Table]:
+    changed = path.stat().st_mtime_ns if path.exists() else None
+    return Request("Reading the file", (path, changed), partial(read_table, path))
 
 
 def _dataset(inputs: Hashable, make: Callable[[], hd.Dataset]) -> Request[hd.Dataset]:
@@ -107,3 +131,12 @@ def simulation(design: str | hd.Dataset = "toeplitz", **settings: Any) -> Reques
     source = design if isinstance(design, str) else design.digest
     inputs = ("simulation", source, *settings.items())
     return _dataset(inputs, partial(hd.simulate, design=design, **settings))
+
+
+def sample(key: str) -> Request[hd.Dataset]:
+    return _dataset(("sample", key), partial(load_sample, key))
+
+
+def table_dataset(file: Request[Table], table: Table, **roles: Any) -> Request[hd.Dataset]:
+    """`table` is the result of `file`, and `roles` are the keywords of `Table.dataset`."""
+    return _dataset((file.key, *roles.items()), partial(table.dataset, **roles))

@@ -1,8 +1,47 @@
 """Choose the data, and see what they hold."""
 
-from hdexplore.data.wording import counted
-from hdexplore.ui import state, text
+import streamlit as st
+
+from hdexplore import compute
+from hdexplore.charts import overview as charts
+from hdexplore.ui import answers, figures, loading, sources, state, tables, text, waiting
 
 data = state.data()
-text.lead(f"{counted(data.n, 'sample')} and {counted(data.p, 'variable')}.")
-text.notes(data.notes)
+text.lead(answers.describe(data), answers.describe_truth(data))
+
+with st.container(border=True):
+    source = st.segmented_control(
+        "Source of the data",
+        sources.FORMS,
+        required=True,
+        key="source",
+        on_change=loading.forget_problem,
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    with st.container(key=f"form-{source}"):
+        sources.FORMS[source or "Sample"]()
+    loading.show_problem()
+
+with st.container():
+    if data.notes:
+        st.subheader("What reading did", anchor=False)
+        text.notes(data.notes)
+
+with st.container():
+    st.subheader("How the variables are correlated", anchor=False)
+    if overview := waiting.optional(compute.correlation_overview(data)):
+        st.markdown(answers.describe_correlation(overview))
+        left, right = st.columns(2, gap="medium")
+        with left:
+            heat_map = charts.correlation_map(overview.matrix, answers.active_variables(data))
+            figures.show(heat_map, alt="The correlations among the variables")
+            shown = len(overview.matrix)
+            which = "The variables" if shown == data.p else f"{shown} of the {data.p:,} variables"
+            st.caption(f"{which}, with similar ones side by side. Drag to zoom.")
+        with right:
+            figures.show(charts.nearest_histogram(overview), alt="Closest partners, beside chance")
+            figures.show(charts.response_histogram(data), alt="The spread of the response")
+
+st.subheader("Preview", anchor=False)
+tables.preview_data(data)

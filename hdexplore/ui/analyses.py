@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import pandas as pd
 import streamlit as st
 
 import hdexplore as hd
 from hdexplore import compute
+from hdexplore.methods.truth import false_variables
 from hdexplore.ui import state, waiting
 
 
@@ -19,6 +21,18 @@ def intervals(variables: tuple[str, ...] | None = None) -> hd.Intervals | None:
     if fit is None:
         return None
     return fit.restate(level=settings.interval_level, adjustment=settings.interval_adjustment)
+
+
+def judged(fit: hd.Intervals) -> pd.DataFrame:
+    """The table of `fit` by rising p-value, with a verdict at α and, if it is known, the truth."""
+    truth, alpha = state.data().truth, state.alpha()
+    table = fit.table.rename_axis("variable")
+    verdict = (table["p_adjusted"] <= alpha).map({True: "significant", False: "not significant"})
+    if truth is not None:
+        verdict = verdict.mask(false_variables(fit, truth, alpha), "false finding")
+        table = table.assign(truth=truth)
+    table.insert(0, "verdict", verdict)
+    return table.sort_values("p_value", kind="stable")
 
 
 def hierarchy() -> hd.HierarchicalTest | None:

@@ -13,6 +13,7 @@ from hdexplore.jobs import Visitor
 
 ALPHAS = (0.001, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 DEFAULTS = {
+    "source": "Sample",
     "alpha": 0.05,
     "my_lambda": None,
     "use_my_lambda": False,

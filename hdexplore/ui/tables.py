@@ -1,9 +1,13 @@
 """Tables on the page and as files, under the same headings everywhere."""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 from streamlit.column_config import Column, NumberColumn, TextColumn
 
+from hdexplore.data import Dataset
+
+_PREVIEW_ROWS, _PREVIEW_VARIABLES = 100, 40
 _NUMBER = "%.3g"
 _COLUMNS = {
     "variable": Column("Variable"),
@@ -32,7 +36,7 @@ def show(table: pd.DataFrame, *, alt: str, file_name: str | None = None) -> None
     The index is shown if it has a name. Tuples of names are joined.
     """
     table = table.reset_index(drop=table.index.name is None)
-    for column in table.columns[table.dtypes == object]:
+    for column in table.select_dtypes(object, exclude="str"):
         table[column] = [", ".join(c) if isinstance(c, tuple) else c for c in table[column]]
     st.dataframe(table, hide_index=True, column_config=_COLUMNS, placeholder="", alt=alt)
     if file_name:
@@ -54,3 +58,24 @@ def to_csv(table: pd.DataFrame) -> bytes:
     """
     inert = table.replace(r"^(\s*[=+\-@])", r"'\1", regex=True)
     return inert.to_csv(index=False).encode("utf-8-sig")
+
+
+def preview(corner: pd.DataFrame, whole: tuple[int, int], *, alt: str) -> None:
+    """Draw the top left `corner` of a user's table, whose shape is `whole`, under its own names."""
+    st.dataframe(corner, hide_index=isinstance(corner.index, pd.RangeIndex), alt=alt)
+    if corner.shape != whole:
+        rows, columns = (
+            f"{part:,} of {size:,}" for part, size in zip(corner.shape, whole, strict=True)
+        )
+        st.caption(f"The first {rows} rows and {columns} columns.")
+
+
+def preview_data(data: Dataset) -> None:
+    """Draw the response, the covariates and the first variables of a data set."""
+    rows, columns = slice(_PREVIEW_ROWS), slice(_PREVIEW_VARIABLES)
+    names = [data.response, *data.covariates.columns, *data.names[columns]]
+    cells = np.column_stack([data.y[rows], data.covariates[rows], data.values[rows, columns]])
+    corner = pd.DataFrame(cells, list(data.sample_ids[rows]), names)
+    whole = data.n, 1 + data.covariates.shape[1] + data.p
+    # Arrow refuses equal names, as when a response called y is simulated on a variable called y.
+    preview(corner.loc[:, ~corner.columns.duplicated()], whole, alt="The first rows of the data")

@@ -24,7 +24,7 @@ def plain(text: str) -> str:
 
 
 def lead(answer: str, promise: str = "") -> None:
-    """Open a page with its answer, and under it how far that can be trusted. Both are plain text."""
+    """Open a page with its answer, then how far it can be trusted. Both are plain text."""
     with st.container(key="lead", gap="xsmall"):
         st.markdown(plain(answer))
         if promise:

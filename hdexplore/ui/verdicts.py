@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 import hdexplore as hd
-from hdexplore.data.wording import counted, listing
+from hdexplore.data.wording import counted, listing, short
 from hdexplore.ui import state, tables, text
 
 LOCATED = 20
@@ -24,6 +24,19 @@ def promise(finding: str, *, lam_given: bool, classic: bool = False) -> str:
         )
     share = text.percent(state.alpha())
     return f"This method reports a false {finding} in at most {share} of studies."
+
+
+def interval_promise(fit: hd.Intervals) -> str:
+    classic = fit.method == "classic"
+    if fit.adjustment == "benjamini-yekutieli" and not (fit.lam_given or classic):
+        share = text.percent(state.alpha())
+        return f"On average, at most {share} of the variables that this method reports are false."
+    return promise("variable", lam_given=fit.lam_given, classic=classic)
+
+
+def effect_unit(data: hd.Dataset) -> str:
+    """What an effect is a change in."""
+    return "the log odds" if data.family == "binomial" else short(data.response)
 
 
 def disagreements(fit: hd.Intervals, test: hd.HierarchicalTest) -> list[str]:
@@ -67,7 +80,7 @@ def show_disagreements(fit: hd.Intervals, test: hd.HierarchicalTest) -> None:
 def explain_empty(detectable: float, closest: pd.DataFrame) -> None:
     """Say what an empty result means. `closest` has p_value and p_adjusted, by variable."""
     data = state.data()
-    unit = "the log odds" if data.family == "binomial" else data.response
+    unit = effect_unit(data)
     st.subheader("What an empty result means", anchor=False)
     text.notes(
         [

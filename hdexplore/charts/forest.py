@@ -1,0 +1,101 @@
+"""The forest plot: a row for each variable, with its interval beside its Lasso estimate."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from hdexplore.charts import palette
+from hdexplore.charts.layout import blank, label
+
+_ROW_PIXELS = 26
+_OFFSET = 0.27
+_VERDICTS = {
+    "significant": (palette.SIGNIFICANT, "circle", 3),
+    "false finding": (palette.FALSE_FINDING, "x", 3),
+    "not significant": (palette.NOT_SIGNIFICANT, "circle-open", 1.5),
+}
+
+
+def forest_plot(table: pd.DataFrame, scale: pd.Series | None, axis_title: str) -> go.Figure:
+    """Draw the rows of a table of intervals from the top down, each multiplied by its `scale`.
+
+    The table also needs a `verdict` column, and has a `truth` column if the truth is known.
+    """
+    effects = table.filter(["estimate", "ci_low", "ci_high", "lasso", "truth"])
+    if scale is not None:
+        effects = effects.mul(scale.loc[table.index], axis=0)
+    rows = table.assign(**effects, row=np.arange(len(table)))
+    rows["name"] = [label(name) for name in table.index]
+    figure = blank(120 + _ROW_PIXELS * len(rows))
+    for verdict, (colour, symbol, width) in _VERDICTS.items():
+        if len(part := rows[rows["verdict"] == verdict]):
+            figure.add_scatter(
+                x=part["estimate"],
+                y=part["row"],
+                name=verdict.capitalize(),
+                mode="markers",
+                marker={"color": colour, "symbol": symbol, "size": 9},
+                error_x={
+                    "array": part["ci_high"] - part["estimate"],
+                    "arrayminus": part["estimate"] - part["ci_low"],
+                    "color": colour,
+                    "thickness": width,
+                    "width": 0,
+                },
+                customdata=part[["name", "ci_low", "ci_high", "p_adjusted"]],
+                hovertemplate="<b>%{customdata[0]}</b><br>"
+                "%{x:.3g} (%{customdata[1]:.3g} to %{customdata[2]:.3g})<br>"
+                "Adjusted p-value %{customdata[3]:.2g}<extra></extra>",
+            )
+    _add_marks(figure, rows, "lasso", "Lasso estimate", palette.LASSO, "diamond", 7, _OFFSET)
+    if "truth" in rows:
+        active = rows[rows["truth"] != 0]
+        _add_marks(figure, active, "truth", "True effect", palette.TRUTH, "star", 11, -_OFFSET)
+    figure.update_layout(
+        xaxis={
+            "title": label(axis_title, 100),
+            "showgrid": True,
+            "zeroline": True,
+            "zerolinecolor": palette.NOT_SIGNIFICANT,
+        },
+        yaxis={
+            "tickvals": rows["row"],
+            "ticktext": [_tick(row) for _, row in rows.iterrows()],
+            "range": [len(rows) - 0.4, -0.7],
+            "showgrid": False,
+            "zeroline": False,
+        },
+    )
+    return figure
+
+
+def _add_marks(
+    figure: go.Figure,
+    rows: pd.DataFrame,
+    column: str,
+    name: str,
+    colour: str,
+    symbol: str,
+    size: int,
+    offset: float,
+) -> None:
+    figure.add_scatter(
+        x=rows[column],
+        y=rows["row"] + offset,
+        name=name,
+        mode="markers",
+        marker={"color": colour, "symbol": symbol, "size": size},
+        customdata=rows["name"],
+        hovertemplate=f"<b>%{{customdata}}</b><br>{name} %{{x:.3g}}<extra></extra>",
+    )
+
+
+def _tick(row: pd.Series) -> str:
+    name = label(str(row.name), 22)
+    if row["verdict"] != "not significant":
+        name = f"<b>{name}</b>"
+    if row["verdict"] == "false finding":
+        return f'{name} <span style="color:{palette.FALSE_FINDING}">{palette.FALSE_MARK}</span>'
+    if row.get("truth", 0):
+        return f'{name} <span style="color:{palette.TRUTH}">{palette.TRUTH_MARK}</span>'
+    return name

@@ -1,0 +1,26 @@
+"""What every Plotly figure has in common."""
+
+import html
+
+import plotly.graph_objects as go
+
+
+def label(name: str, longest: int = 60) -> str:
+    """A user's name as Plotly text, which is otherwise read as HTML or as a %{template}."""
+    cut = name if len(name) <= longest else name[: longest - 1] + "…"
+    return html.escape(cut, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def blank(height: int) -> go.Figure:
+    """An empty figure that leaves its fonts and background to the page, and a swipe to scroll it."""
+    legend = {"orientation": "h", "x": 0, "xref": "container", "y": 1, "yanchor": "bottom"}
+    return go.Figure(
+        layout={
+            "height": height,
+            "margin": {"l": 0, "r": 8, "t": 28, "b": 0},
+            "legend": legend,
+            "dragmode": False,
+            "xaxis": {"automargin": True},
+            "yaxis": {"automargin": True},
+        }
+    )

@@ -1,0 +1,93 @@
+"""First pictures of a data set: its correlations and its response."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from hdexplore.charts import palette
+from hdexplore.charts.layout import blank, label
+from hdexplore.data import Dataset
+from hdexplore.methods.correlation import CorrelationOverview
+
+_MOST_NAMES = 20
+
+
+def correlation_map(matrix: pd.DataFrame, active: Collection[str] = ()) -> go.Figure:
+    """A heat map of correlations, with a star on the diagonal for each `active` variable."""
+    names = [label(name) for name in matrix.index]
+    figure = blank(420)
+    figure.add_heatmap(
+        z=matrix.to_numpy(np.float32),
+        x=names,
+        y=names,
+        zmin=-1,
+        zmax=1,
+        colorscale=palette.CORRELATION,
+        colorbar={"title": "r", "thickness": 10, "len": 0.5, "outlinewidth": 0, "dtick": 1},
+        hovertemplate="%{y}<br>%{x}<br>r = %{z:.2f}<extra></extra>",
+    )
+    if starred := [label(name) for name in matrix.index if name in active]:
+        figure.add_scatter(
+            x=starred,
+            y=starred,
+            name="Truly active",
+            showlegend=True,
+            mode="markers",
+            marker={
+                "color": palette.TRUTH,
+                "symbol": "star",
+                "size": 14,
+                "line": {"color": "white", "width": 1},
+            },
+            hovertemplate="%{x} is truly active<extra></extra>",
+        )
+    axis = {"type": "category", "showgrid": False, "constrain": "domain"}
+    ends = [-0.5, len(names) - 0.5]
+    figure.update_layout(
+        dragmode="zoom",
+        xaxis=axis | {"range": ends, "showticklabels": False, "constraintoward": "left"},
+        yaxis=axis
+        | {
+            "range": ends[::-1],
+            "showticklabels": len(names) <= _MOST_NAMES,
+            "scaleanchor": "x",
+            "constraintoward": "top",
+        },
+    )
+    return figure
+
+
+def nearest_histogram(overview: CorrelationOverview) -> go.Figure:
+    """How close each variable's closest partner is, beside what chance alone would give."""
+    figure = blank(220)
+    common = {"xbins": {"start": 0, "end": 1.0001, "size": 0.025001}, "histnorm": "percent"}
+    figure.add_histogram(
+        x=overview.nearest, name="These data", marker_color=palette.SIGNIFICANT, **common
+    )
+    hatch = {"shape": "/", "size": 5, "solidity": 0.4}
+    marker = {"color": palette.NOT_SIGNIFICANT, "pattern": hatch}
+    figure.add_histogram(x=overview.chance, name="By chance", marker=marker, **common)
+    figure.update_traces(hovertemplate="%{y:.0f}% of variables")
+    figure.update_layout(
+        barmode="overlay",
+        bargap=0.08,
+        xaxis={"title": "|r| with the closest other variable", "range": [0, 1]},
+        yaxis={"title": "Variables", "ticksuffix": "%"},
+    )
+    return figure
+
+
+def response_histogram(data: Dataset) -> go.Figure:
+    figure = blank(180)
+    binary = data.family == "binomial"
+    figure.add_histogram(
+        x=np.where(data.y, "Event", "Others") if binary else data.y,
+        marker_color=palette.NOT_SIGNIFICANT,
+        hovertemplate="%{x}: %{y} samples<extra></extra>",
+    )
+    figure.update_layout(
+        bargap=0.5 if binary else 0.08, xaxis_title=label(data.response), yaxis_title="Samples"
+    )
+    return figure

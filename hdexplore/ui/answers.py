@@ -1,0 +1,74 @@
+"""The sentences that open the Data and Intervals pages."""
+
+import numpy as np
+import pandas as pd
+
+import hdexplore as hd
+from hdexplore.data.wording import counted, listing, short
+from hdexplore.methods.correlation import CorrelationOverview
+
+_TIGHT = 0.8
+_ABOVE_CHANCE = 0.1
+
+
+def describe(data: hd.Dataset) -> str:
+    """What the data hold."""
+    kind = "the yes/no response " if data.family == "binomial" else ""
+    names = list(data.covariates.columns)
+    allowing = f", allowing for {listing(names, 3)}" if names else ""
+    return (
+        f"These data have {counted(data.n, 'sample')} and {counted(data.p, 'variable')} "
+        f"to explain {kind}{short(data.response)}{allowing}."
+    )
+
+
+def describe_truth(data: hd.Dataset) -> str:
+    if data.truth is None:
+        return ""
+    if active := active_variables(data):
+        matter = "matters" if len(active) == 1 else "matter"
+        return f"The response is simulated: only {listing(active)} truly {matter}."
+    return "The response is simulated: no variable truly matters."
+
+
+def active_variables(data: hd.Dataset) -> list[str]:
+    """The variables known to have an effect."""
+    return [] if data.truth is None else list(data.truth.index[data.truth != 0])
+
+
+def describe_correlation(overview: CorrelationOverview) -> str:
+    """What the correlations mean for the findings to come."""
+    if len(overview.nearest) == 0:
+        return ""
+    typical, chance = np.median(overview.nearest), np.median(overview.chance)
+    facts = (
+        f"A typical variable has a correlation of {typical:.2f} with its closest partner, "
+        f"where chance gives {chance:.2f}"
+    )
+    if typical - chance < _ABOVE_CHANCE and typical < _TIGHT:
+        return f"{facts}, so most variables can be told apart."
+    if typical < _TIGHT:
+        return f"{facts}, so a weak effect may be traced only to a group."
+    return f"{facts}, so expect to find groups more often than single variables."
+
+
+def intervals(data: hd.Dataset, table: pd.DataFrame) -> str:
+    """Which variables are significant, in a table with a `verdict` column."""
+    found = list(table.index[table["verdict"] != "not significant"])
+    link = f"linked to {short(data.response)}, allowing for all other variables"
+    if not found:
+        return f"No single variable can be shown to be {link}."
+    if len(found) == 1:
+        return f"{short(found[0])} is {link}."
+    return f"{len(found):,} variables are {link}: {listing(found)}."
+
+
+def intervals_against_truth(data: hd.Dataset, table: pd.DataFrame) -> str:
+    """How the significant variables compare with the truth, if it is known."""
+    if data.truth is None:
+        return ""
+    active = active_variables(data)
+    found = table.index[table["verdict"] == "significant"].intersection(active)
+    false = list(table.index[table["verdict"] == "false finding"])
+    score = f"Truly active variables found: {len(found):,} of {len(active):,}. " if active else ""
+    return score + (f"False findings: {listing(false)}." if false else "No false finding.")

@@ -1,0 +1,70 @@
+"""Simulate data whose truth is known."""
+
+from typing import Any
+
+import streamlit as st
+
+from hdexplore import compute, limits
+from hdexplore.data import DESIGNS
+from hdexplore.ui import loading, state
+
+_LOADED = "loaded"
+_ON = "Simulation on "
+_DESIGNS = {
+    "blocks": "In blocks of ten",
+    "toeplitz": "Like their neighbours (Toeplitz)",
+    "equicorrelated": "All equally correlated",
+    "factors": "Driven by five factors",
+    "genotypes": "Genotypes with linkage",
+    "independent": "Independent",
+    _LOADED: "Those loaded now",
+}
+_RESPONSES: dict[str, dict[str, str]] = {
+    "With normal noise": {"noise": "gaussian"},
+    "With heavy tails (t₃)": {"noise": "t3"},
+    "With unequal variances": {"noise": "unequal"},
+    "Yes or no": {"family": "binomial"},
+}
+
+
+def _kept(name: str) -> dict[str, Any]:
+    return {"key": f"simulate-{name}", "persist_state": "session"}
+
+
+def form() -> None:
+    settings: dict[str, Any] = {}
+    top, bottom = st.columns([3, 2, 2, 2]), st.columns([3, 2, 2, 2])
+    design = top[0].selectbox("Variables", _DESIGNS, format_func=_DESIGNS.get, **_kept("design"))
+    if design != _LOADED:
+        n = top[1].number_input("Samples, n", limits.MIN_SAMPLES, value=100, step=10, **_kept("n"))
+        p = top[2].number_input("Variables, p", 1, value=200, step=100, **_kept("p"))
+        settings |= {"n": n, "p": p}
+    if design not in (_LOADED, "independent"):
+        usual = round(DESIGNS[design].correlation, 2)
+        settings["correlation"] = top[3].number_input(
+            "Correlation", 0.0, 0.99, usual, 0.05, **_kept(f"correlation-{design}")
+        )
+    settings |= _RESPONSES[bottom[0].selectbox("Response", _RESPONSES, **_kept("response"))]
+    settings["active"] = bottom[1].number_input(
+        "Active", 0, value=3, help="How many variables truly matter.", **_kept("active")
+    )
+    settings["snr"] = bottom[2].number_input(
+        "Signal to noise",
+        0.0,
+        value=4.0,
+        step=1.0,
+        format="%g",
+        help="The variance of the signal over that of the noise. For a yes/no response, the "
+        "variance of the log odds.",
+        **_kept("snr"),
+    )
+    settings["rng"] = bottom[3].number_input(
+        "Seed", 0, value=1, help="Another seed draws another data set.", **_kept("seed")
+    )
+    if st.button("Simulate", type="primary"):
+        if design == _LOADED:
+            title = _ON + state.loaded().title.removeprefix(_ON)
+            loading.begin(compute.simulation(state.data(), **settings), title)
+        else:
+            loading.begin(compute.simulation(design, **settings), f"Simulation ({design})")
+        st.rerun()
