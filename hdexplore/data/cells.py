@@ -1,6 +1,7 @@
 """What the text of a cell means: a number, a missing value, or a label."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
@@ -23,8 +24,13 @@ _STARTS_NUMBER = np.isin(np.arange(256), list(b"0123456789-"))
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
 
 
-def parse_numbers(cells: pa.LargeStringArray, *, decimal: str = ".") -> tuple[Floats, Flags]:
-    """Each cell's value, correctly rounded or else NaN, and which of the cells are words."""
+def parse_numbers(
+    cells: pa.LargeStringArray, *, decimal: str = ".", doubtful: Flags | None = None
+) -> tuple[Floats, Flags]:
+    """Each cell's value, correctly rounded or else NaN, and which of the cells are words.
+
+    Flagging the cells that may be words such as 10A or 2024-01-31 as `doubtful` only saves time.
+    """
     _, offsets, content = cells.buffers()
     bounds = np.frombuffer(offsets, np.int64)[cells.offset : cells.offset + len(cells) + 1]
     values, words = np.full(len(cells), np.nan), np.zeros(len(cells), bool)
@@ -40,6 +46,8 @@ def parse_numbers(cells: pa.LargeStringArray, *, decimal: str = ".") -> tuple[Fl
     # Matching a pattern costs more than the cast, so cells that start like a number skip it.
     first = np.frombuffer(content, np.uint8).take(bounds[:-1], mode="clip")
     plain = _STARTS_NUMBER[first] & (bounds[1:] > bounds[:-1])
+    if doubtful is not None:
+        plain &= ~doubtful
     try:
         values[plain] = pointed.filter(plain).cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
@@ -63,15 +71,21 @@ def parse_labels(cells: Iterable[str]) -> Labels:
 
 
 def merge_spellings(labels: Labels) -> Labels:
-    """Give labels that differ only in letter case their commonest spelling.
+    """Give labels that differ only in case, Unicode form or a full stop their commonest spelling.
 
     Genotypes written AA, Aa and aa are left as they are.
     """
     spellings = [label for label, _ in Counter(labels).most_common() if label]
     if all(_ALLELE_PAIR.fullmatch(label.lower()) for label in spellings):
         return labels
-    usual = {label.casefold(): label for label in reversed(spellings)}
-    return np.array([usual.get(label.casefold(), "") for label in labels], object)
+    usual = {folded(label): label for label in reversed(spellings)}
+    merged = {label: usual[folded(label)] for label in spellings}
+    return np.array([merged.get(label, "") for label in labels], object)
+
+
+def folded(label: str) -> str:
+    """What two spellings of one name or label have in common."""
+    return unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
 
 
 def spell(number: float) -> str:

@@ -1,4 +1,4 @@
-"""Named columns of numbers or text: the form that every kind of input takes before it is checked."""
+"""Named columns of numbers or text: the form that all input takes before it is checked."""
 
 import re
 from collections import Counter
@@ -180,10 +180,10 @@ def _from_frame(frame: pd.DataFrame, role: str) -> Columns:
 
     others = np.flatnonzero(~numeric)
     objects = frame.iloc[:, others].to_numpy(object)
-    cells = np.frompyfunc(str, 1, 1)(np.where(pd.isna(objects), "", objects))
+    cells = np.vectorize(str, [object])(np.where(pd.isna(objects), "", objects))
     values, words = parse_numbers(pa.array(cells.ravel(), pa.large_string()))
     numbers[:, others] = values.reshape(cells.shape)
-    worded = words.reshape(cells.shape).any(axis=0)
+    worded = np.asarray(words.reshape(cells.shape).any(axis=0))
     text = {}
     for k, j in enumerate(others.tolist()):
         declared = isinstance(dtypes[j], pd.CategoricalDtype)

@@ -1,6 +1,7 @@
 """Checks that the covariates can be fitted without a penalty, and leave something to explain."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import scipy.optimize
@@ -28,10 +29,10 @@ def check_covariates(
     scaled = np.column_stack([covariates, y])
     scaled -= scaled.mean(axis=0)
     scaled /= np.linalg.norm(scaled, axis=0)
-    triangle = np.linalg.qr(scaled, mode="r")
+    triangle = np.linalg.qr(scaled).R
     for j in np.flatnonzero(np.abs(np.diag(triangle)) < _DEPENDENT)[:1]:
         weights = np.linalg.solve(triangle[:j, :j], triangle[:j, j])
-        others = listing(names[i] for i in np.flatnonzero(np.abs(weights) > _DEPENDENT))
+        others = listing(compress(names, np.abs(weights) > _DEPENDENT))
         if j == k:
             raise DataError(
                 f"The response {short(response)} is reproduced exactly by the covariates "
@@ -57,7 +58,7 @@ def _check_overlap(covariates: Floats, names: Sequence[str], y: Floats, response
         -signed.sum(axis=0), A_ub=-signed, b_ub=np.zeros(len(signed)), bounds=(-1, 1)
     )
     if best.success and -best.fun > 1e-5:
-        involved = listing(names[j] for j in np.flatnonzero(np.abs(best.x[1:]) > _DEPENDENT))
+        involved = listing(compress(names, np.abs(best.x[1:]) > _DEPENDENT))
         raise DataError(
             f"The covariates ({involved}) separate the classes of {short(response)}: for some "
             "of their values only one class occurs, so their effect has no finite estimate. "

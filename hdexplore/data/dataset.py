@@ -145,7 +145,7 @@ class Dataset:
     def digest(self) -> str:
         """A SHA-256 hash of every cell and label, so equal digests mean equal results."""
         if "whole" not in self._digests:
-            labels = [self.names, self.sample_ids, self.family, self.response]
+            labels: list[object] = [self.names, self.sample_ids, self.family, self.response]
             labels += [list(self.covariates.columns), list(self.categories.items())]
             whole = hashlib.sha256(json.dumps([*labels, self.truth is None]).encode())
             for part in (self.values, self.y, self.covariates, self.truth):
@@ -177,7 +177,7 @@ class Dataset:
         coded = code_response(column, self.sample_ids, family)
         notes = coded.check(np.ones(self.n, bool), self.sample_ids)
         binary = coded.family == "binomial"
-        adjusters = self.covariates.to_numpy(), list(self.covariates)
+        adjusters = self.covariates.to_numpy(), list(self.covariates.columns)
         check_covariates(*adjusters, coded.y, response, binary=binary)
         other = replace(
             self,
@@ -233,10 +233,10 @@ def assemble(
     if identifiers and sample_ids is None:
         labels = identifiers[0].labels
         sample_ids = tuple(label or f"row {i}" for i, label in enumerate(labels, 1))
+        said.append(f"The sample IDs are those of {short(identifiers[0].name)}.")
+        identifiers = identifiers[1:]
     samples = sample_ids or numbered("", n)
-    said += left_out(
-        (found.name for found in identifiers), "column", "of sample IDs or row numbers"
-    )
+    said += left_out((found.name for found in identifiers), "column", "of IDs or row numbers")
 
     coded = code_response(outcome, samples, family, event, reference)
     kept, dropped = _usable_rows(variables, coded, covariates, samples)

@@ -12,7 +12,7 @@ from hdexplore.data.wording import short
 from hdexplore.errors import DataError
 
 _UNITS = "sample|subject|patient|participant|individual|person|animal|mouse|donor|specimen"
-_SAMPLE_NAME = re.compile(
+SAMPLE_NAME = re.compile(
     rf"#?(i?id|({_UNITS})s?[\W_]*(id|name|no|nr|number|code|#)?)\.?", re.IGNORECASE
 )
 _ID_NAME = re.compile(
@@ -35,7 +35,7 @@ class Identifier:
         Rows from one subject are not independent, and treating them so gives false findings.
         """
         for label, count in Counter(filter(None, self.labels)).most_common(1):
-            if count > 1 and _SAMPLE_NAME.fullmatch(self.name):
+            if count > 1 and SAMPLE_NAME.fullmatch(self.name):
                 raise DataError(
                     f"The ID {short(label)} appears {count} times in column {self.name}, and the "
                     "methods need independent samples. Keep one row for each ID, or their average. "
@@ -56,7 +56,7 @@ def find_identifiers(columns: Columns) -> list[int]:
     found = set(counting.tolist())
 
     for j in {*whole.tolist(), *columns.text}:
-        by_name = bool(_SAMPLE_NAME.fullmatch(names[j]) or _ID_NAME.fullmatch(names[j]))
+        by_name = bool(SAMPLE_NAME.fullmatch(names[j]) or _ID_NAME.fullmatch(names[j]))
         if j in columns.text:
             labels = [label for label in columns.text[j] if label]
             levels = len(set(labels))
@@ -70,6 +70,6 @@ def find_identifiers(columns: Columns) -> list[int]:
 
     def rank(j: int) -> tuple[bool, bool, bool, int]:
         repeats = len(set(columns.labels(j))) < n
-        return repeats, not _SAMPLE_NAME.fullmatch(names[j]), j not in columns.text, j
+        return repeats, not SAMPLE_NAME.fullmatch(names[j]), j not in columns.text, j
 
     return sorted(found, key=rank)

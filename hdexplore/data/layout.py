@@ -13,10 +13,6 @@ from hdexplore.data.wording import counted, left_out, short
 from hdexplore.errors import DataError
 
 _SUMMARY = re.compile(r"(?i)((grand |sub)?totals?|sums?|means?|averages?|median|sd|stdev):?")
-_VARIABLE_KIND = re.compile(
-    r"(?i)(gene|probe(set)?|feature|transcript|protein|metabolite|snp|marker|variable|ensembl|otu)s?"
-    r"([\W_]*(id|name|symbol)s?)*|id_ref|symbol"
-)
 _MOST_TITLE_ROWS = 100
 
 
@@ -43,7 +39,7 @@ def find_table(rows: list[Row], name: str) -> Layout:
     header, around = rows[start], rows[:start] + rows[stop:]
     names = header.cells()
     names[0] = names[0].removeprefix("# ")
-    body = []
+    body: list[Row] = []
     for row in rows[start + 1 : stop]:
         remark = row.text.startswith("#") and row.width != width
         (around if remark or row.text == header.text else body).append(row)
@@ -97,12 +93,6 @@ def _fit(row: Row, width: int, name: str) -> Row:
 
 
 def _check_header(names: list[str], line: int, name: str) -> None:
-    if _VARIABLE_KIND.fullmatch(names[0]):
-        raise DataError(
-            f"{name} seems to have variables in its rows, as its first column is {names[0]}. "
-            "Transpose it so that each row is a sample, and add the response as a column. "
-            "If the rows are samples, rename that column."
-        )
     # Numbers can be names, as of probes or wavelengths, but then they are whole or in order.
     cells = pa.array([cell.replace(",", ".") for cell in names], pa.large_string())
     values, words = parse_numbers(cells)

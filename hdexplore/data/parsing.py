@@ -1,13 +1,15 @@
 """From rows of cells to typed columns."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from hdexplore import limits, work
+from hdexplore.arrays import Ints
 from hdexplore.data.cells import parse_labels, parse_numbers
 from hdexplore.data.columns import Columns
 from hdexplore.data.grid import BREAK, Row
@@ -15,8 +17,7 @@ from hdexplore.data.layout import Layout
 from hdexplore.errors import DataError
 
 _BLOCK_CELLS = 1 << 18
-_SAMPLED_CHARACTERS = 200_000
-_MARKED = re.compile(rf"(?<![^{BREAK}]) *[-+−]?(\d*[.,]\d+(?:[eE][-+]?\d+)?) *(?![^{BREAK}])")
+_SAMPLED_NUMBERS = 2000
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _PADDED = re.compile(r"0\d+")
 
@@ -27,9 +28,11 @@ def parse_columns(layout: Layout, separator: str, name: str) -> tuple[Columns, l
     limits.check_shape(len(body), width)
     decimal = _decimal_mark(body, separator, name)
     numbers = np.empty((len(body), width))
+    _, worded_at_top = parse_numbers(_cells(body[:1]), decimal=decimal)
 
-    def parse(block: slice) -> np.ndarray:
-        values, words = parse_numbers(_cells(body[block]), decimal=decimal)
+    def parse(block: slice) -> Ints:
+        doubtful = np.tile(worded_at_top, block.stop - block.start)
+        values, words = parse_numbers(_cells(body[block]), decimal=decimal, doubtful=doubtful)
         numbers[block] = values.reshape(-1, width)
         return np.flatnonzero(words.reshape(-1, width).any(axis=0))
 
@@ -59,17 +62,12 @@ def _cells(rows: Sequence[Row]) -> pa.LargeStringArray:
 
 def _decimal_mark(body: Sequence[Row], separator: str, name: str) -> str:
     """The mark that most numbers have. One that could as well group thousands is refused."""
-    with_commas = [row for row in body if "," in row.text]
-    if not with_commas:
+    commas = list(islice(_marked(body, ","), _SAMPLED_NUMBERS))
+    if not commas:
         return "."
-    sample = with_commas[:: max(1, len(with_commas) // 50)]
-    share = _SAMPLED_CHARACTERS // len(sample)
-    marked = [(row, cell) for row in sample for cell in _MARKED.findall(row.text[:share])]
-    commas = [(row, cell) for row, cell in marked if "," in cell]
-    points = sum("." in cell for row in body[:50] for cell in _MARKED.findall(row.text[:share]))
-    if not commas or len(commas) * len(with_commas) / len(sample) <= points * max(
-        1, len(body) / 50
-    ):
+    last = commas[-1][0].line if len(commas) == _SAMPLED_NUMBERS else body[-1].line
+    points = _marked([row for row in body if row.line <= last], ".")
+    if len(list(islice(points, len(commas)))) == len(commas):
         return "."
     if separator != ";" and all(_GROUPED.fullmatch(cell) for _, cell in commas):
         row, cell = commas[0]
@@ -78,3 +76,13 @@ def _decimal_mark(body: Sequence[Row], separator: str, name: str) -> str:
             "thousands. Save the file with decimal points and no thousands separators."
         )
     return ","
+
+
+def _marked(rows: Sequence[Row], mark: str) -> Iterator[tuple[Row, str]]:
+    """The cells that are numbers with this mark among their digits."""
+    number = re.compile(rf"[-+\N{{MINUS SIGN}}]?(\d*[{mark}]\d+([eE][-+]?\d+)?)")
+    for row in rows:
+        if mark in row.text:
+            cells = row.text.split(BREAK)
+            matches = (number.fullmatch(cell.strip()) for cell in cells if mark in cell)
+            yield from ((row, match[1]) for match in matches if match)

@@ -9,7 +9,7 @@ import numpy as np
 
 from hdexplore import limits
 from hdexplore.arrays import Flags, Floats
-from hdexplore.data.cells import Labels, spell
+from hdexplore.data.cells import Labels, folded, spell
 from hdexplore.data.columns import Columns
 from hdexplore.data.variables import varying
 from hdexplore.data.wording import counted, listing, short
@@ -126,12 +126,12 @@ def _find(wanted: Label, classes: tuple[str, ...], name: str) -> str:
     spellings = [str(wanted).strip()]
     if isinstance(wanted, int | float | np.number | np.bool_):
         spellings.append(spell(float(wanted)))
-    folded = {label.casefold(): label for label in classes}
+    known = {folded(label): label for label in classes}
     for text in spellings:
         if text in classes:
             return text
-        if text.casefold() in folded:
-            return folded[text.casefold()]
+        if folded(text) in known:
+            return known[folded(text)]
     raise DataError(
         f"The response {short(name)} has no class {short(spellings[0])}. "
         f"Its classes are {listing(classes, 10)}."

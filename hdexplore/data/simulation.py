@@ -1,6 +1,6 @@
 """Data with a known truth."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 
 import numpy as np
@@ -102,7 +102,7 @@ def simulate(
 
 
 def _places(active: int | Sequence[str], names: tuple[str, ...], rng: np.random.Generator) -> Ints:
-    if isinstance(active, Real):
+    if not isinstance(active, Iterable):
         _check_count("The number of active variables", active, 0)
         if active > len(names):
             raise DataError(f"There cannot be {active} active variables among {len(names):,}.")

@@ -10,13 +10,14 @@ from pathlib import Path, PurePath
 from typing import IO, cast
 
 import charset_normalizer
+import numpy as np
 
 from hdexplore import limits
 from hdexplore.errors import DataError
 
 Source = str | os.PathLike[str] | IO[bytes]
 
-_CHUNK = 1 << 22
+_CHUNK = 1 << 20
 _TRUSTED_BYTES = 1 << 27
 _GZIP = b"\x1f\x8b"
 _UTF16 = b"\xff\xfe", b"\xfe\xff"
@@ -66,34 +67,41 @@ def _open(source: Source, stack: ExitStack) -> IO[bytes]:
 
 
 def _read_bytes(stream: IO[bytes], name: str) -> bytes:
-    limits.FILE_BYTES.check(stream.seek(0, os.SEEK_END), name)
+    size = stream.seek(0, os.SEEK_END)
+    limits.FILE_BYTES.check(size, name)
     stream.seek(0)
     zipped = stream.read(2) == _GZIP
     stream.seek(0)
     if zipped:
         stream = cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb"))
-    head = stream.read(1024)
-    _check_format(head, name)
-
-    # A large file is measured to its end before any more of it is held.
+    _check_format(stream.read(1024), name)
     stream.seek(0)
-    content = stream.read(min(_TRUSTED_BYTES, limits.EXPANDED_BYTES.value))
-    if stream.read(1):
+
+    # A file that may be past a limit is measured to its end before it is held.
+    safe = min(limits.CELLS.value, limits.EXPANDED_BYTES.value)
+    if zipped:
+        content = stream.read(min(safe, _TRUSTED_BYTES))
+        if not stream.read(1):
+            return content
         del content
-        stream.seek(0)
-        _measure(stream, name)
-        stream.seek(0)
-        return stream.read()
-    return content
+    if zipped or size > safe:
+        _measure(stream, name, expanded=zipped)
+    return stream.read()
 
 
-def _measure(stream: IO[bytes], name: str) -> None:
+def _measure(stream: IO[bytes], name: str, *, expanded: bool) -> None:
+    """Check the size, and the number of cells as far as the commonest separator shows it."""
     size, separators = 0, Counter[bytes]()
+    stream.seek(0)
     while chunk := stream.read(_CHUNK):
         size += len(chunk)
-        separators.update({s: chunk.count(s) for s in (b",", b";", b"\t", b"\n") if s in chunk})
-        limits.EXPANDED_BYTES.check(size, f"Once expanded, {name}")
+        codes = np.frombuffer(chunk, np.uint8)
+        for mark in filter(chunk.__contains__, (b",", b";", b"\t", b"\n")):
+            separators[mark] += int(np.count_nonzero(codes == ord(mark)))
+        if expanded:
+            limits.EXPANDED_BYTES.check(size, f"Once expanded, {name}")
         limits.CELLS.check(max(separators.values(), default=0), name)
+    stream.seek(0)
 
 
 def _check_format(head: bytes, name: str) -> None:

@@ -9,12 +9,13 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from hdexplore import work
-from hdexplore.data.cells import Labels, parse_labels
+from hdexplore.data.cells import Labels, folded, parse_labels
 from hdexplore.data.columns import Columns
 from hdexplore.data.dataset import Dataset, assemble
 from hdexplore.data.grid import split_rows
 from hdexplore.data.identifiers import Identifier, find_identifiers
 from hdexplore.data.layout import find_table
+from hdexplore.data.orientation import check_orientation
 from hdexplore.data.parsing import cells_of, is_padded, parse_columns
 from hdexplore.data.response import Family, Label, classes_of, looks_like_classes, usual_event
 from hdexplore.data.source import Source, name_of, read_text
@@ -130,14 +131,16 @@ class Table:
         name = str(column).strip()
         if name in self.columns:
             return self.columns.index(name)
+        alike = [j for j, other in enumerate(self.columns) if folded(other) == folded(name)]
+        if len(alike) == 1:
+            return alike[0]
         problem = f"{self.name} has no column {short(name)}."
         if name in self._cells.text.get(0, ()):
             raise DataError(
                 f"{problem} It has a row of that name: transpose the table, so that each row is "
                 "a sample."
             )
-        folded = {other.casefold(): other for other in self.columns}
-        close = [folded[key] for key in difflib.get_close_matches(name.casefold(), folded, 1)]
+        close = difflib.get_close_matches(name, self.columns, 1)
         hint = f"Did you mean {short(close[0])}?" if close else ""
         raise DataError(f"{problem} Its columns are {listing(self.columns)}. {hint}".strip())
 
@@ -152,6 +155,8 @@ def read_table(source: Source, name: str | None = None) -> Table:
     layout = find_table(rows, name)
     with work.running():
         cells, notes = parse_columns(layout, separator, name)
+
+    check_orientation(cells, name)
 
     # IDs keep their spelling: as numbers, 001 would lose its zeros and a long one its digits.
     identifiers = find_identifiers(cells)
@@ -185,7 +190,7 @@ def read_data(
     """Read a table with a header and a row for each sample. `notes` says what was done to it.
 
     Args:
-        source: The path of a CSV or TSV file, which may be gzipped, or such a file opened as binary.
+        source: A CSV or TSV file, gzipped or not: its path, or the file opened as binary.
         response: The response's column. It may be left out if just one is called y, response,
             outcome, target, phenotype or trait.
         covariates: Columns that every method adjusts for and never penalises.

@@ -58,7 +58,7 @@ def varying(values: Floats, names: Sequence[str], samples: Sequence[str]) -> Fla
     low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
     size = np.maximum(-low, high)
     for j in np.flatnonzero(size > _LARGEST)[:1]:
-        i = np.nanargmax(np.abs(values[:, j]))
+        i = int(np.nanargmax(np.abs(values[:, j])))
         name, sample = short(names[j]), short(samples[i])
         if np.isinf(values[i, j]):
             raise DataError(
@@ -162,8 +162,9 @@ def _expand(
             owners |= dict.fromkeys(range(len(names), len(names) + len(levels)), name)
             names += [f"{name}={level}" for level in levels]
             described.append(
-                f"{short(name)} is text with {len(sizes)} levels and became "
-                f"{counted(len(levels), 'indicator column')}, with {short(baseline)} as the baseline."
+                f"{short(name)} is text with {len(sizes)} levels ({listing(sorted(sizes))}) and "
+                f"became {counted(len(levels), 'indicator column')}, with {short(baseline)} as "
+                "the baseline."
             )
     unique, notes = distinct((*names, *columns.names[start:]))
     notes += described[:5]
