@@ -1,0 +1,1 @@
+"""Measurements of speed and error rates. Run each from the checkout with `python -m`."""

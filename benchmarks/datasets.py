@@ -1,0 +1,67 @@
+"""The real data sets of the benchmarks. They come from GPL packages, so they are not included."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pgenlib
+
+import hdexplore as hd
+from hdexplore.arrays import Floats
+
+DEFAULT_FOLDER = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+_TABLES = {
+    "riboflavin": ("riboflavin.csv.gz", "y", ()),
+    "eyedata": ("eyedata.csv", "y", ()),
+    "simgwas": ("simgwas.csv.gz", "case", ("sex", "age")),
+}
+NAMES = (*_TABLES, "mice")
+
+
+@dataclass(frozen=True, eq=False)
+class Arrays:
+    """A data set as plain arrays, which is where every timing starts."""
+
+    x: Floats
+    y: Floats
+    covariates: Floats
+    names: tuple[str, ...]
+
+    def dataset(self) -> hd.Dataset:
+        """A new `Dataset`, which remembers no earlier result."""
+        return hd.Dataset.from_arrays(self.x, self.y, self.covariates, self.names)
+
+    def first(self, count: int) -> "Arrays":
+        """Only the first `count` variables."""
+        return replace(self, x=self.x[:, :count].copy(), names=self.names[:count])
+
+
+@cache
+def load(name: str, folder: Path = DEFAULT_FOLDER) -> Arrays:
+    """One of `NAMES`. The mice have HDL cholesterol as the response and sex as a covariate."""
+    if name == "mice":
+        genotypes = mice_genotypes(folder)
+        traits = pd.read_csv(folder / "mice.pheno", sep="\t", index_col="IID")
+        traits = traits.loc[genotypes.index]
+        data = hd.Dataset.from_arrays(genotypes, traits["hdl"], traits[["sex"]])
+    else:
+        file, response, covariates = _TABLES[name]
+        data = hd.read_data(folder / file, response, covariates=covariates)
+    return Arrays(data.values, data.y, data.covariates.to_numpy(), data.names)
+
+
+def mice_genotypes(folder: Path = DEFAULT_FOLDER) -> pd.DataFrame:
+    """Counts of allele A1 for all 1,814 mice, with the SNPs in the order of the genome."""
+    if not (folder / "mice.bed").is_file():
+        raise hd.DataError(f"There is no mice.bed in {folder}.")
+    mice, snps = (
+        pd.read_csv(folder / f"mice.{kind}", sep=r"\s+", header=None, dtype=str)[1].tolist()
+        for kind in ("fam", "bim")
+    )
+    counts = np.empty((len(snps), len(mice)), np.int8)
+    with pgenlib.PgenReader(bytes(folder / "mice.bed"), raw_sample_ct=len(mice)) as reader:
+        reader.read_range(0, len(snps), counts)
+    return pd.DataFrame(np.where(counts < 0, np.nan, counts).T, mice, snps)

@@ -1,0 +1,50 @@
+# Times one R peer with its default settings, on the arrays that peers.py has written to a folder.
+# Prints the package's version and the seconds, or nothing if the package is not installed.
+
+arguments <- commandArgs(trailingOnly = TRUE)
+peer <- arguments[1]
+folder <- arguments[2]
+n <- as.integer(arguments[3])
+budget <- as.numeric(arguments[4])
+most_repeats <- as.integer(arguments[5])
+long <- as.numeric(arguments[6])
+
+package <- c(glmnet = "glmnet", cv.glmnet = "glmnet", lasso.proj = "hdi", hierinf = "hierinf")[[peer]]
+if (!requireNamespace(package, quietly = TRUE)) quit()
+suppressPackageStartupMessages(library(package, character.only = TRUE))
+
+read_matrix <- function(name) {
+  path <- file.path(folder, name)
+  values <- matrix(readBin(path, "double", file.size(path) / 8), nrow = n, byrow = TRUE)
+  colnames(values) <- sprintf("%s%d", name, seq_len(ncol(values)))
+  values
+}
+x <- read_matrix("x")
+y <- drop(read_matrix("y"))
+covariates <- read_matrix("covariates")
+family <- if (length(unique(y)) == 2) "binomial" else "gaussian"
+both <- cbind(covariates, x)
+penalised <- rep(0:1, c(ncol(covariates), ncol(x)))
+
+job <- switch(peer,
+  glmnet = function() glmnet(both, y, family = family, penalty.factor = penalised),
+  cv.glmnet = function() cv.glmnet(both, y, family = family, penalty.factor = penalised),
+  lasso.proj = function() lasso.proj(x, y),
+  hierinf = function() {
+    clvar <- if (ncol(covariates) > 0) covariates
+    test_hierarchy(x, y, cluster_var(x), clvar = clvar, family = family)
+  }
+)
+
+seconds <- function() {
+  set.seed(0)
+  start <- Sys.time()
+  job()
+  as.numeric(Sys.time() - start, units = "secs")
+}
+times <- seconds()
+if (times <= long) {
+  times <- c()
+  while (sum(times) < budget && length(times) < most_repeats) times <- c(times, seconds())
+}
+cat("\n", as.character(packageVersion(package)), median(times), "\n")
