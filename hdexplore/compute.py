@@ -34,7 +34,7 @@ def new_visitor() -> Visitor:
 
 
 def _method(
-    kind: str, method: Callable[..., _Result], data: hd.Dataset, **settings: Hashable
+    kind: str, method: Callable[..., _Result], data: hd.Dataset, /, **settings: Hashable
 ) -> Request[_Result]:
     """A request for `method(data, **settings)`, whose key cannot leave a setting out."""
     return Request(kind, (data.digest, *settings.items()), partial(method, data, **settings))
