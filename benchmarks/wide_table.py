@@ -7,6 +7,7 @@ import json
 import resource
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import hdexplore as hd
@@ -26,7 +27,7 @@ def peak_bytes() -> int:
 
 def main() -> None:
     data = hd.simulate(n=200, p=20_000, active=5, rng=1)
-    steps = {
+    steps: dict[str, Callable[[hd.Dataset], object]] = {
         "path": hd.lasso_path,
         "intervals": hd.desparsified_lasso,
         "hierarchy": hd.hierarchical_test,

@@ -19,6 +19,10 @@ _MISSING = frozenset({"", ".", "?", "na", "n/a", "n.a.", "<na>", "#n/a", "#na", 
 # These can be levels of a category, so they mean "missing" only among numbers.
 _MISSING_NUMBER = _MISSING | {"-", "--", "\N{EN DASH}", "\N{EM DASH}", "none", "missing", "-nan"}
 _NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+# A number with a unit, a currency, a bound or grouped digits: 5 mg, 12%, $3, <0.1, (2.5), 1,200.
+_DRESSED_NUMBER = re.compile(
+    r"[<>~≤≥(']?\s?[-+]?[$€£]?\s?-?\d[\d.,' ]*(\)|\*+|-|\s?[%€]|\s[^\W\d][\w/]{0,7})?"
+)
 _ALLELE_PAIR = re.compile(r"([a-z])\1")
 _STARTS_NUMBER = np.isin(np.arange(256), list(b"0123456789-"))
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
@@ -62,6 +66,11 @@ def parse_numbers(
     missing = pc.is_in(spelled, pa.array(_MISSING_NUMBER, pa.large_string()))
     words[rest] = ~missing.to_numpy(zero_copy_only=False)
     return values, words
+
+
+def is_dressed_number(label: str) -> bool:
+    """Whether a word is a number but for a unit or the like."""
+    return bool(_DRESSED_NUMBER.fullmatch(label))
 
 
 def parse_labels(cells: Iterable[str]) -> Labels:

@@ -1,6 +1,5 @@
 """Named columns of numbers or text: the form that all input takes before it is checked."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,14 +13,17 @@ import scipy.sparse
 
 from hdexplore import limits
 from hdexplore.arrays import Flags, Floats, Ints
-from hdexplore.data.cells import Labels, merge_spellings, parse_labels, parse_numbers, spell
+from hdexplore.data.cells import (
+    Labels,
+    is_dressed_number,
+    merge_spellings,
+    parse_labels,
+    parse_numbers,
+    spell,
+)
 from hdexplore.data.wording import counted, listing, short
 from hdexplore.errors import DataError
 
-# A number with a unit, a currency, a bound or grouped digits: 5 mg, 12%, $3, <0.1, (2.5), 1,200.
-_DRESSED_NUMBER = re.compile(
-    r"[<>~≤≥(']?\s?[-+]?[$€£]?\s?-?\d[\d.,' ]*(\)|\*+|-|\s?[%€]|\s[^\W\d][\w/]{0,7})?"
-)
 _FEW_LEVELS = 6
 
 
@@ -102,7 +104,7 @@ class Columns:
         numeric = ~np.isnan(numbers)
         words = np.flatnonzero(~numeric & (labels != ""))
         stray = numeric.sum() >= len(words) or len(np.unique(numbers[numeric])) > _FEW_LEVELS
-        dressed = [i for i in words if _DRESSED_NUMBER.fullmatch(labels[i])]
+        dressed = [i for i in words if is_dressed_number(labels[i])]
         if 2 * len(dressed) > len(words) and len(set(labels[dressed])) > _FEW_LEVELS:
             stray, words = True, np.array(dressed)
         if stray and len(words):

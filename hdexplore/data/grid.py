@@ -7,7 +7,7 @@ of the time and memory of reading a wide table.
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -19,6 +19,7 @@ BREAK = "\x1f"
 
 _SEPARATORS = "\t;,|"
 _SAMPLED_LINES = 40
+_SAMPLED_START = 500
 _QUOTED = re.compile(r'"[^"]*"')
 _FILLED = re.compile(r"\S")  # Python counts the unit separator as white space.
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?')
@@ -45,8 +46,8 @@ def split_rows(text: str, name: str) -> tuple[list[Row], str]:
     """The rows that hold anything, and the separator that was found between their cells."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    lines = text.replace(BREAK, " ").rstrip("\x1a").split("\n")
-    if hint := _SEPARATOR_HINT.fullmatch(lines[0].strip("\r ")):
+    lines = text.replace(BREAK, " ").removesuffix("\x1a").split("\n")
+    if hint := _SEPARATOR_HINT.fullmatch(lines[0].strip(" ")):
         separator, lines[0] = hint[1], ""
     else:
         separator = _find_separator(lines)
@@ -70,39 +71,46 @@ def split_rows(text: str, name: str) -> tuple[list[Row], str]:
 
 
 def _find_separator(lines: list[str]) -> str:
-    """The separator that most lines hold equally often, or a space if there is none.
+    """The separator that most lines hold equally often.
 
     Decimal commas can be as regular as the semicolons between them, so a comma loses a tie.
     """
     filled = (line for line in lines if line.strip() and not line.startswith("#"))
-    sample = [_QUOTED.sub("", line) for line in islice(filled, _SAMPLED_LINES)]
+    sample = [_QUOTED.sub("x", line) for line in islice(filled, _SAMPLED_LINES)]
+    regularity = {mark: _regularity(line.count(mark) for line in sample) for mark in _SEPARATORS}
+    best = max(regularity, key=lambda mark: regularity[mark][0])
+    agreeing, usual = regularity[best]
+    if " " not in "".join(line[:_SAMPLED_START] for line in sample):
+        return best
+    # Spaces also occur within names, so they have to explain more lines, and as many cells.
+    spaced, gaps = _regularity(len(line.split()) - 1 for line in sample)
+    return " " if spaced > agreeing and gaps >= usual - 1 else best
 
-    def regularity(separator: str) -> int:
-        counts = Counter(filter(None, (line.count(separator) for line in sample)))
-        usual = max(counts, key=counts.__getitem__, default=0)
-        return counts[usual] + counts[usual - 1]  # R's write.table leaves the header one short.
 
-    best = max(_SEPARATORS, key=regularity)
-    return (
-        best if 2 * regularity(best) > len(sample) or regularity(" ") <= regularity(best) else " "
-    )
+def _regularity(counts: Iterable[int]) -> tuple[int, int]:
+    """How many lines have the usual count of a separator, and that count."""
+    lines = Counter(filter(None, counts))
+    usual = max(lines, key=lambda count: (lines[count], count), default=0)
+    return lines[usual] + lines[usual - 1], usual  # R's write.table leaves the header one short.
 
 
 def _join_cells(line: str, later: Iterator[str], separator: str) -> str:
     """One row with `BREAK` between its cells. A quoted cell may go on in the `later` lines."""
+
+    def plain(text: str) -> str:
+        return BREAK.join(text.split()) if separator == " " else text.replace(separator, BREAK)
+
+    def quoted(pieces: Iterable[str], *, strict: bool) -> str:
+        reader = csv.reader(pieces, delimiter=separator, skipinitialspace=True, strict=strict)
+        return BREAK.join(next(reader))
+
     if separator == " ":
         line = line.strip()
     if '"' not in line:
-        return BREAK.join(line.split()) if separator == " " else line.replace(separator, BREAK)
-
-    def unquote(pieces: Iterator[str]) -> str:
-        reader = csv.reader(pieces, delimiter=separator, skipinitialspace=True, strict=True)
-        return BREAK.join(next(reader))
-
+        return plain(line)
     # Quotes mostly end with the row's name, and the numbers after it need no parser.
     cut = line.find(separator, line.rindex('"'))
-    if cut > 0 and line.count('"') % 2 == 0:
-        rest = line[cut + 1 :]
-        tail = BREAK.join(rest.split()) if separator == " " else rest.replace(separator, BREAK)
-        return unquote(iter([line[:cut]])) + BREAK + tail
-    return unquote(f"{piece}\n" for piece in chain([line], later))
+    head = line[:cut] if cut > 0 else line
+    if head.count('"') % 2:
+        return quoted((f"{piece}\n" for piece in chain([line], later)), strict=True)
+    return quoted([head], strict=False) + (BREAK + plain(line[cut + 1 :]) if cut > 0 else "")

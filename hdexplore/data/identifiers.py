@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hdexplore.data.cells import Labels
+from hdexplore.arrays import Flags, Floats
+from hdexplore.data.cells import Labels, is_dressed_number
 from hdexplore.data.columns import Columns
 from hdexplore.data.wording import short
 from hdexplore.errors import DataError
@@ -20,6 +21,7 @@ _ID_NAME = re.compile(
     r"|.*[_. ]id|id[_ ].*)|.*[a-z]I[Dd]"
 )
 _FEW_LEVELS = 4
+_LARGEST_ID = 1e30
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,18 +51,20 @@ def find_identifiers(columns: Columns) -> list[int]:
     n = len(numbers)
     if n < 3:
         return []
-    top = numbers[:3]
+    top = numbers[:3].clip(-_LARGEST_ID, _LARGEST_ID)
     whole = np.flatnonzero(~(np.abs(top - np.rint(top)) > 0).any(axis=0))
     counting = whole[(np.diff(top[:, whole], axis=0) == 1).all(axis=0)]
-    counting = counting[(np.diff(numbers[:, counting], axis=0) == 1).all(axis=0)]
-    found = set(counting.tolist())
+    found = set(counting[_counts_up(numbers[:, counting])].tolist())
+    # Row numbers of a sorted table are shuffled. So are ranks, but then not only the first column.
+    if _counts_up(np.sort(numbers[:, :2], axis=0)).tolist() == [True, False]:
+        found.add(0)
 
     for j in {*whole.tolist(), *columns.text}:
         by_name = bool(SAMPLE_NAME.fullmatch(names[j]) or _ID_NAME.fullmatch(names[j]))
         if j in columns.text:
             labels = [label for label in columns.text[j] if label]
             levels = len(set(labels))
-            bare = np.isnan(numbers[:, j]).all()
+            bare = np.isnan(numbers[:, j]).all() and not all(map(is_dressed_number, labels))
             if (by_name and levels > _FEW_LEVELS) or (j == 0 and bare and levels == n):
                 found.add(j)
         elif by_name and (names[j] or j == 0):
@@ -73,3 +77,9 @@ def find_identifiers(columns: Columns) -> list[int]:
         return repeats, not SAMPLE_NAME.fullmatch(names[j]), j not in columns.text, j
 
     return sorted(found, key=rank)
+
+
+def _counts_up(numbers: Floats) -> Flags:
+    """Which columns go up from a whole number in steps of one."""
+    steps = numbers == np.rint(numbers[0]) + np.arange(len(numbers))[:, None]
+    return np.asarray(steps.all(axis=0))

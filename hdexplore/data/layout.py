@@ -7,13 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from hdexplore import limits
+from hdexplore.arrays import Floats
 from hdexplore.data.cells import parse_numbers
 from hdexplore.data.grid import BREAK, Row
 from hdexplore.data.wording import counted, left_out, short
 from hdexplore.errors import DataError
 
 _SUMMARY = re.compile(r"(?i)((grand |sub)?totals?|sums?|means?|averages?|median|sd|stdev):?")
+_LONE_CELL = re.compile(r"[\w.+-]*\d[\w.+-]*")
 _MOST_TITLE_ROWS = 100
+_SAMPLED_COLUMNS = 50
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,19 @@ def find_table(rows: list[Row], name: str) -> Layout:
     return Layout(tuple(names), [_fit(row, len(names), name) for row in body], notes)
 
 
+def ends_in_summary(numbers: Floats) -> bool:
+    """Whether the last row holds the sums or the means of the others, under whatever name."""
+    sample = numbers[:, :_SAMPLED_COLUMNS]
+    sample = sample[:, (np.abs(sample) < 1e100).all(axis=0)]
+    above, last = sample[:-1], sample[-1]
+    if len(above) < limits.MIN_SAMPLES:
+        return False
+    spread = above.std(axis=0)
+    gaps = np.abs([last - above.sum(axis=0), last - above.mean(axis=0)])[:, spread > 0]
+    matches = (gaps < 0.01 * spread[spread > 0]).sum(axis=1)
+    return bool(matches.max() >= max(3, 0.7 * gaps.shape[1]))
+
+
 def _filled(row: Row) -> int:
     return sum(map(bool, row.cells()))
 
@@ -75,8 +92,8 @@ def _heads(row: Row, width: int) -> bool:
 def _is_footer(row: Row, width: int) -> bool:
     if _SUMMARY.fullmatch(row.first()):
         return True
-    worded = any(character.isalpha() for character in row.first())
-    return worded and _filled(row) == 1 and width > 1
+    # A lone ID or number is rather what is left of a row in a file that was cut short.
+    return width > 1 and _filled(row) == 1 and not _LONE_CELL.fullmatch(row.first())
 
 
 def _fit(row: Row, width: int, name: str) -> Row:

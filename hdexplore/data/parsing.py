@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -63,26 +64,35 @@ def _cells(rows: Sequence[Row]) -> pa.LargeStringArray:
 def _decimal_mark(body: Sequence[Row], separator: str, name: str) -> str:
     """The mark that most numbers have. One that could as well group thousands is refused."""
     commas = list(islice(_marked(body, ","), _SAMPLED_NUMBERS))
-    if not commas:
-        return "."
-    last = commas[-1][0].line if len(commas) == _SAMPLED_NUMBERS else body[-1].line
-    points = _marked([row for row in body if row.line <= last], ".")
-    if len(list(islice(points, len(commas)))) == len(commas):
-        return "."
-    if separator != ";" and all(_GROUPED.fullmatch(cell) for _, cell in commas):
-        row, cell = commas[0]
-        raise DataError(
-            f"Line {row.line} of {name} has the number {cell}, whose comma may mark decimals or "
-            "thousands. Save the file with decimal points and no thousands separators."
-        )
-    return ","
+    last = commas[-1].line if len(commas) == _SAMPLED_NUMBERS else body[-1].line
+    points = list(islice(_marked([r for r in body if r.line <= last], "."), _SAMPLED_NUMBERS))
+    mark, marked = (",", commas) if len(commas) > len(points) else (".", points)
+
+    # Semicolons go with decimal commas, and other separators with points.
+    unusual = (mark == ",") != (separator == ";")
+    if unusual and marked and all(_GROUPED.fullmatch(cell.digits) for cell in marked):
+        first = marked[0]
+        ungrouped = any(cell.strip().isdecimal() for cell in cells_of(body, [first.column])[0])
+        if mark == "," or ungrouped:
+            raise DataError(
+                f'Line {first.line} of {name} has the number {first.digits}, whose "{mark}" may '
+                "mark decimals or thousands. Save the file with commas or tabs between the cells, "
+                "decimal points, and no thousands separators."
+            )
+    return mark
 
 
-def _marked(rows: Sequence[Row], mark: str) -> Iterator[tuple[Row, str]]:
+class _Marked(NamedTuple):
+    line: int
+    column: int
+    digits: str
+
+
+def _marked(rows: Sequence[Row], mark: str) -> Iterator[_Marked]:
     """The cells that are numbers with this mark among their digits."""
     number = re.compile(rf"[-+\N{{MINUS SIGN}}]?(\d*[{mark}]\d+([eE][-+]?\d+)?)")
     for row in rows:
         if mark in row.text:
-            cells = row.text.split(BREAK)
-            matches = (number.fullmatch(cell.strip()) for cell in cells if mark in cell)
-            yield from ((row, match[1]) for match in matches if match)
+            for column, cell in enumerate(row.text.split(BREAK)):
+                if mark in cell and (match := number.fullmatch(cell.strip())):
+                    yield _Marked(row.line, column, match[1])

@@ -9,8 +9,8 @@ from contextlib import ExitStack
 from pathlib import Path, PurePath
 from typing import IO, cast
 
-import charset_normalizer
 import numpy as np
+from bs4.dammit import UnicodeDammit
 
 from hdexplore import limits
 from hdexplore.errors import DataError
@@ -36,7 +36,7 @@ _PLINK_SUFFIXES = {".bed", ".bim", ".fam", ".ped", ".map", ".pgen", ".pvar", ".p
 def name_of(source: Source) -> str:
     """The file's name without its folder, for messages."""
     path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
-    return PurePath(path).name if isinstance(path, str | os.PathLike) else "The file"
+    return PurePath(path).name if isinstance(path, str | os.PathLike) else "(unnamed file)"
 
 
 def read_text(source: Source, name: str) -> str:
@@ -48,11 +48,12 @@ def read_text(source: Source, name: str) -> str:
         raise DataError(f"{name} is a damaged or incomplete gzip file. Copy it again.") from error
     except OSError as error:
         raise DataError(f"{name} cannot be opened: {error.strerror or error}.") from error
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    text = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1e3).best()
-    if text is None or "\0" in str(text):
+    # Unless a byte-order mark says otherwise. Excel's plain "CSV" is Windows-1252 in the West.
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup
+    if text is None or decoded.contains_replacement_characters or "\0" in text:
         raise _not_text(name)
-    return str(text)
+    return text
 
 
 def _open(source: Source, stack: ExitStack) -> IO[bytes]:
@@ -118,4 +119,6 @@ def _check_format(head: bytes, name: str) -> None:
 
 
 def _not_text(name: str) -> DataError:
-    return DataError(f"{name} is not a text file. Save the table as CSV or TSV, in UTF-8.")
+    return DataError(
+        f"{name} is not a text file, or has an unknown encoding. Save it as CSV in UTF-8."
+    )

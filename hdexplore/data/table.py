@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from hdexplore import work
@@ -14,7 +15,7 @@ from hdexplore.data.columns import Columns
 from hdexplore.data.dataset import Dataset, assemble
 from hdexplore.data.grid import split_rows
 from hdexplore.data.identifiers import Identifier, find_identifiers
-from hdexplore.data.layout import find_table
+from hdexplore.data.layout import ends_in_summary, find_table
 from hdexplore.data.orientation import check_orientation
 from hdexplore.data.parsing import cells_of, is_padded, parse_columns
 from hdexplore.data.response import Family, Label, classes_of, looks_like_classes, usual_event
@@ -156,6 +157,10 @@ def read_table(source: Source, name: str | None = None) -> Table:
     with work.running():
         cells, notes = parse_columns(layout, separator, name)
 
+    if ends_in_summary(cells.numbers):
+        notes.append(f"Left out line {layout.body[-1].line}, which holds totals or means.")
+        layout = replace(layout, body=layout.body[:-1])
+        cells = cells.rows(np.arange(len(cells.numbers)) < len(layout.body))
     check_orientation(cells, name)
 
     # IDs keep their spelling: as numbers, 001 would lose its zeros and a long one its digits.
