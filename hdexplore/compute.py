@@ -4,8 +4,6 @@ A request is keyed on the digest of the whole data set and on every setting, so 
 result only when they would each have computed the very same one.
 """
 
-from __future__ import annotations
-
 import hashlib
 import io
 from collections.abc import Callable, Hashable
@@ -128,7 +126,7 @@ def _dataset(inputs: Hashable, make: Callable[[], hd.Dataset]) -> Request[hd.Dat
 
 
 def simulation(design: str | hd.Dataset = "toeplitz", **settings: Any) -> Request[hd.Dataset]:
-    source = design if isinstance(design, str) else design.digest
+    source = design if isinstance(design, str) else (design.digest, design.notes)
     inputs = ("simulation", source, *settings.items())
     return _dataset(inputs, partial(hd.simulate, design=design, **settings))
 

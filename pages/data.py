@@ -22,11 +22,10 @@ with st.container(border=True):
     with st.container(key=f"form-{source}"):
         sources.FORMS[source or "Sample"]()
     loading.show_problem()
-
-with st.container():
     if data.notes:
-        st.subheader("What reading did", anchor=False)
-        text.notes(data.notes)
+        mine = state.loaded().sample is None
+        with st.expander("What reading did", expanded=mine, type="compact"):
+            text.notes(data.notes)
 
 with st.container():
     st.subheader("How the variables are correlated", anchor=False)

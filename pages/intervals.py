@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from hdexplore.charts.forest import forest_plot
+from hdexplore.charts.forest import forest_plot, rows_to_draw
 from hdexplore.ui import analyses, answers, figures, search, state, tables, text, verdicts
 
 METHODS = {"default": "Default", "classic": "Classic"}
@@ -16,7 +16,7 @@ MOST_DRAWN = 50
 CLOSEST = 5
 
 data, alpha = state.data(), state.alpha()
-answer, comparison = st.container(), st.container()
+answer = st.container()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     sought = st.multiselect(**search.options("sought"), select_all=False, max_selections=MOST_DRAWN)
@@ -55,33 +55,28 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 
 with answer:
     fit = analyses.intervals() or st.stop()
-    table = analyses.judged(fit)
-    promise = verdicts.interval_promise(fit)
-    text.lead(
-        answers.intervals(data, table), f"{promise} {answers.intervals_against_truth(data, table)}"
-    )
+    table, scale = analyses.judged(fit), fit.scale
+    trust = verdicts.interval_promise(fit), answers.intervals_against_truth(data, table)
+    text.lead(answers.intervals(data, table), " ".join(trust))
+    absent = tuple(name for name in sought if name not in table.index)
+    if absent and (more := analyses.intervals(absent)):
+        table, scale = pd.concat([table, analyses.judged(more)]), pd.concat([scale, more.scale])
 
-scale = fit.scale
-with st.container():
-    if absent := tuple(name for name in sought if name not in table.index):
-        if more := analyses.intervals(absent):
-            table, scale = pd.concat([table, analyses.judged(more)]), pd.concat([scale, more.scale])
-
-strongest = table.index[:count]
-active = table.index.intersection(answers.active_variables(data))[:count]
-found = [name for name in sought if name in table.index]
-drawn = table.loc[list(dict.fromkeys([*found, *strongest, *active]))]
 step = "unit" if own_units else "standard deviation"
-title = f"Change in {verdicts.effect_unit(data)} per {step}"
-figure = forest_plot(drawn, None if own_units else scale, title)
+figure = forest_plot(
+    rows_to_draw(table, count, sought),
+    None if own_units else scale,
+    f"Change in {verdicts.effect_unit(data)} per {step}",
+)
 figures.show(figure, alt="The strongest effects, with their confidence intervals")
 st.caption(
     f"Each line is a {text.percent(fit.level)} interval for one variable. Among so many, some miss "
     "zero by chance, so only the adjusted p-value decides what is significant."
 )
-text.notes(fit.notes)
+comparison = st.container()
 
 with st.container():
+    text.notes(fit.notes)
     if (table["verdict"] == "not significant").all():
         verdicts.explain_empty(fit.detectable(alpha), table.head(CLOSEST))
 

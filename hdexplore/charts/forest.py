@@ -1,5 +1,7 @@
 """The forest plot: a row for each variable, with its interval beside its Lasso estimate."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -14,6 +16,14 @@ _VERDICTS = {
     "false finding": (palette.FALSE_FINDING, "x", 3),
     "not significant": (palette.NOT_SIGNIFICANT, "circle-open", 1.5),
 }
+
+
+def rows_to_draw(table: pd.DataFrame, count: int, sought: Sequence[str] = ()) -> pd.DataFrame:
+    """The rows `sought`, the first `count`, and up to as many more that the truth singles out."""
+    rest = table.iloc[count:]
+    telling = rest[(rest["verdict"] == "false finding") | (rest.get("truth", 0) != 0)]
+    names = [name for name in sought if name in table.index]
+    return table.loc[list(dict.fromkeys([*names, *table.index[:count], *telling.index[:count]]))]
 
 
 def forest_plot(table: pd.DataFrame, scale: pd.Series | None, axis_title: str) -> go.Figure:

@@ -12,8 +12,8 @@ def label(name: str, longest: int = 60) -> str:
 
 
 def blank(height: int) -> go.Figure:
-    """An empty figure that leaves its fonts and background to the page, and a swipe to scroll it."""
-    legend = {"orientation": "h", "x": 0, "xref": "container", "y": 1, "yanchor": "bottom"}
+    """An empty figure in the page's fonts and colours, over which a swipe scrolls the page."""
+    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
     return go.Figure(
         layout={
             "height": height,

@@ -17,7 +17,7 @@ _MOST_NAMES = 20
 def correlation_map(matrix: pd.DataFrame, active: Collection[str] = ()) -> go.Figure:
     """A heat map of correlations, with a star on the diagonal for each `active` variable."""
     names = [label(name) for name in matrix.index]
-    figure = blank(420)
+    figure = blank(400)
     figure.add_heatmap(
         z=matrix.to_numpy(np.float32),
         x=names,
@@ -25,7 +25,15 @@ def correlation_map(matrix: pd.DataFrame, active: Collection[str] = ()) -> go.Fi
         zmin=-1,
         zmax=1,
         colorscale=palette.CORRELATION,
-        colorbar={"title": "r", "thickness": 10, "len": 0.5, "outlinewidth": 0, "dtick": 1},
+        colorbar={
+            "title": "r",
+            "thickness": 10,
+            "len": 0.5,
+            "y": 1,
+            "yanchor": "top",
+            "outlinewidth": 0,
+            "dtick": 1,
+        },
         hovertemplate="%{y}<br>%{x}<br>r = %{z:.2f}<extra></extra>",
     )
     if starred := [label(name) for name in matrix.index if name in active]:
@@ -43,7 +51,7 @@ def correlation_map(matrix: pd.DataFrame, active: Collection[str] = ()) -> go.Fi
             },
             hovertemplate="%{x} is truly active<extra></extra>",
         )
-    axis = {"type": "category", "showgrid": False, "constrain": "domain"}
+    axis = {"type": "category", "showgrid": False, "ticks": "", "constrain": "domain"}
     ends = [-0.5, len(names) - 0.5]
     figure.update_layout(
         dragmode="zoom",

@@ -1,7 +1,5 @@
 """The two tests under the visitor's settings, so that every page speaks of the same results."""
 
-from __future__ import annotations
-
 import pandas as pd
 import streamlit as st
 
@@ -26,11 +24,11 @@ def intervals(variables: tuple[str, ...] | None = None) -> hd.Intervals | None:
 def judged(fit: hd.Intervals) -> pd.DataFrame:
     """The table of `fit` by rising p-value, with a verdict at α and, if it is known, the truth."""
     truth, alpha = state.data().truth, state.alpha()
-    table = fit.table.rename_axis("variable")
+    table = fit.table.copy()
     verdict = (table["p_adjusted"] <= alpha).map({True: "significant", False: "not significant"})
     if truth is not None:
         verdict = verdict.mask(false_variables(fit, truth, alpha), "false finding")
-        table = table.assign(truth=truth)
+        table.insert(list(table).index("lasso"), "truth", truth)
     table.insert(0, "verdict", verdict)
     return table.sort_values("p_value", kind="stable")
 

@@ -54,13 +54,15 @@ def describe_correlation(overview: CorrelationOverview) -> str:
 
 def intervals(data: hd.Dataset, table: pd.DataFrame) -> str:
     """Which variables are significant, in a table with a `verdict` column."""
-    found = list(table.index[table["verdict"] != "not significant"])
+    found, covered = [], set()
+    for name, twins in table.loc[table["verdict"] != "not significant", "identical_to"].items():
+        if name not in covered:  # Identical columns share one effect, so none is named alone.
+            found.append(f"{name} (or an identical column)" if twins else str(name))
+            covered.update(twins)
     link = f"linked to {short(data.response)}, allowing for all other variables"
     if not found:
         return f"No single variable can be shown to be {link}."
-    if len(found) == 1:
-        return f"{short(found[0])} is {link}."
-    return f"{len(found):,} variables are {link}: {listing(found)}."
+    return f"{listing(found)} {'is' if len(found) == 1 else 'are'} {link}."
 
 
 def intervals_against_truth(data: hd.Dataset, table: pd.DataFrame) -> str:

@@ -1,6 +1,7 @@
 """What surrounds every page: the sidebar, the title and the first data set."""
 
 import threading
+import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -16,11 +17,16 @@ _HERE = Path(__file__).parent
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
+    """What the server does once, as it starts."""
     threading.Thread(target=launch.prepare, daemon=True).start()
+    if not st.get_option("server.headless"):  # Streamlit opens no browser for an `st.App`.
+        address = f"http://127.0.0.1:{st.get_option('server.port')}"
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     yield
 
 
 def show(page: st.Page) -> None:
+    """Draw the frame, and `page` inside it."""
     st.set_page_config(
         page_title=f"{page.title} · hdexplore",
         page_icon=str(_HERE / "icon.svg"),
@@ -32,12 +38,14 @@ def show(page: st.Page) -> None:
     st.html(_HERE / "style.css")
     state.begin()
     st.title(page.title, anchor=False)
-    with st.container(key="notices"):
-        loading.settle()
-        if page.title != "Data":
+    notice = st.empty()
+    loading.settle(notice)
+    if page.url_path:  # The Data page has no path, and shows the problem beside its form.
+        with notice:
             loading.show_problem()
     with st.sidebar:
         _sidebar()
+    _announce_compilation()
     page.run()
 
 
@@ -61,5 +69,10 @@ def _sidebar() -> None:
         help="The tests choose their own λ, or one could drag it until something is significant. "
         "Drag λ on the Lasso path page, then switch this on to see its effect on them.",
     )
-    if launch.compiling():
-        st.caption("First launch: compiling in the background. Later launches are quicker.")
+
+
+def _announce_compilation() -> None:
+    if launch.compiling() and not st.session_state.get("announced"):
+        st.session_state.announced = True
+        message = "First launch: compiling in the background. Later launches are quicker."
+        st.toast(message, icon=":material/hourglass_top:", duration="long")

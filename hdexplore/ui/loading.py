@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import cast
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 import hdexplore as hd
 from hdexplore import compute
@@ -14,34 +15,35 @@ from hdexplore.ui import state, text, waiting
 
 
 def begin(request: Request[hd.Dataset], title: str, sample: str | None = None) -> None:
-    """Ask for a new data set, from a widget's callback. Any page will wait for it."""
+    """Ask for a new data set. The next run of any page waits for it."""
     state.visitor().retry(request)
     st.session_state.update(pending=(request, title, sample), problem=None)
 
 
-def settle() -> None:
+def settle(place: DeltaGenerator) -> None:
     """Make sure that there is a data set, and that it is the last one asked for."""
     if not state.has_data():
-        _welcome()
+        _welcome(place)
     if pending := st.session_state.get("pending"):
         request, title, sample = pending
-        job = waiting.finish(request, st.empty())
+        job = waiting.finish(request, place)
         if job and job.error is None:
             state.replace_data(state.Loaded(job.result, title, sample))
         st.session_state.update(pending=None, problem=job.error if job else None)
 
 
-def _welcome() -> None:
+def _welcome(place: DeltaGenerator) -> None:
     """Open on the file named on the command line if its response is plain, else on a sample."""
     first = list_samples()[0]
-    loaded = state.Loaded(waiting.result(compute.sample(first.key)), first.title, first.key)
+    with place:
+        loaded = state.Loaded(waiting.result(compute.sample(first.key)), first.title, first.key)
     if path := os.environ.get("HDEXPLORE_FILE"):
         file = compute.file_table(Path(path))
         st.session_state.update(file=file, source="Upload")
         # If this fails, the Data page asks for the response or gives the reason.
-        reading = waiting.finish(file, st.empty())
+        reading = waiting.finish(file, place)
         if reading and reading.error is None:
-            job = waiting.finish(compute.table_dataset(file, reading.result), st.empty())
+            job = waiting.finish(compute.table_dataset(file, reading.result), place)
             if job and job.error is None:
                 loaded = state.Loaded(job.result, reading.result.name)
     state.replace_data(loaded)

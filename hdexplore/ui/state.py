@@ -1,7 +1,5 @@
 """One visitor's choices, which hold on every page."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import cast
 

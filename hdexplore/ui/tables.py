@@ -1,5 +1,7 @@
 """Tables on the page and as files, under the same headings everywhere."""
 
+import csv
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -11,7 +13,7 @@ _PREVIEW_ROWS, _PREVIEW_VARIABLES = 100, 40
 _NUMBER = "%.3g"
 _COLUMNS = {
     "variable": Column("Variable"),
-    "variables": TextColumn("Variables"),
+    "variables": TextColumn("Variables", width=260),
     "size": NumberColumn("Size"),
     "verdict": TextColumn("Verdict"),
     "estimate": NumberColumn("Estimate", format=_NUMBER),
@@ -24,6 +26,8 @@ _COLUMNS = {
     ),
     "r_squared": NumberColumn("R²", format="%.2f"),
     "lasso": NumberColumn("Lasso estimate", format=_NUMBER),
+    "standardised": NumberColumn("Per standard deviation", format=_NUMBER),
+    "true_members": TextColumn("True effects in it"),
     "truth": NumberColumn("True effect", format=_NUMBER),
     "identical_to": TextColumn("Identical to"),
     "aliased_with": TextColumn("Aliased with", help="Variables that nearly reproduce this one."),
@@ -33,12 +37,15 @@ _COLUMNS = {
 def show(table: pd.DataFrame, *, alt: str, file_name: str | None = None) -> None:
     """Draw a table of results, and offer it as a CSV file if `file_name` is given.
 
-    The index is shown if it has a name. Tuples of names are joined.
+    The index is shown if it has a name. Tuples of names are joined, and blank columns hidden.
     """
     table = table.reset_index(drop=table.index.name is None)
-    for column in table.select_dtypes(object, exclude="str"):
+    for column in table.select_dtypes(object, exclude="str").columns:
         table[column] = [", ".join(c) if isinstance(c, tuple) else c for c in table[column]]
-    st.dataframe(table, hide_index=True, column_config=_COLUMNS, placeholder="", alt=alt)
+    filled = [column for column in table.columns if not table[column].eq("").all()]
+    st.dataframe(
+        table, hide_index=True, column_order=filled, column_config=_COLUMNS, placeholder="", alt=alt
+    )
     if file_name:
         st.download_button(
             "Download CSV",
@@ -57,7 +64,7 @@ def to_csv(table: pd.DataFrame) -> bytes:
     byte-order mark tells Excel that the file is UTF-8.
     """
     inert = table.replace(r"^(\s*[=+\-@])", r"'\1", regex=True)
-    return inert.to_csv(index=False).encode("utf-8-sig")
+    return inert.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
 
 
 def preview(corner: pd.DataFrame, whole: tuple[int, int], *, alt: str) -> None:

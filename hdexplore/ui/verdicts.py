@@ -1,7 +1,5 @@
 """What the two tests add to their answer: the promise, their disagreements, and empty results."""
 
-from __future__ import annotations
-
 import pandas as pd
 import streamlit as st
 

@@ -3,6 +3,7 @@
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from hdexplore import launch
 from hdexplore.jobs import Job, Request
@@ -39,7 +40,7 @@ def optional(request: Request[_Result]) -> _Result | None:
     return None
 
 
-def finish(request: Request[_Result], place: Any) -> Job[_Result] | None:
+def finish(request: Request[_Result], place: DeltaGenerator) -> Job[_Result] | None:
     """Show progress in `place` until the job ends, and return it; None if it was cancelled.
 
     The script waits on the job itself, so the page goes on the moment it ends. Any click breaks
@@ -59,7 +60,5 @@ def finish(request: Request[_Result], place: Any) -> Job[_Result] | None:
 
 
 def _caption(request: Request[Any], job: Job[Any]) -> str:
-    step = (
-        "Compiling for this computer, on the first launch only" if launch.compiling() else job.step
-    )
+    step = "Compiling, on the first launch only" if launch.compiling() else job.step
     return plain(f"{request.kind} · {step}…" if step else f"{request.kind}…")

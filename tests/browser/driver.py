@@ -1,5 +1,6 @@
 """Start the dashboard and work it through Playwright."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -15,15 +16,17 @@ PATIENCE = 120_000  # Milliseconds. A fresh clone has to compile its kernels fir
 
 
 @contextmanager
-def serve(*arguments, **options):
+def serve(*arguments, env=(), **options):
     """Run Python with `arguments` and a free port last, and yield the server's address.
 
-    By default it runs this checkout's app.py. `options` are those of `subprocess.Popen`.
+    By default it runs this checkout's app.py. `env` adds to the environment, and `options` are
+    those of `subprocess.Popen`.
     """
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [sys.executable, *(arguments or STREAMLIT_RUN), str(port)]
-    process = subprocess.Popen(command, **options)
+    env = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | dict(env)
+    process = subprocess.Popen(command, env=env, **options)
     try:
         deadline = time.monotonic() + PATIENCE / 1000
         while not _listening(port):
@@ -56,10 +59,19 @@ class Dashboard:
         app = self.page.get_by_test_id("stApp")
         expect(app).to_have_attribute("data-test-script-state", "notRunning")
 
-    def go(self, title):
+    def click_page(self, title):
         self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
         expect(self.main.get_by_role("heading", name=title, level=1)).to_be_visible()
+
+    def go(self, title):
+        self.click_page(title)
         self.settle()
+
+    def download(self):
+        """Press Download CSV, and return the path of the file."""
+        with self.page.expect_download() as download:
+            self.main.get_by_role("button", name="Download CSV").click()
+        return Path(download.value.path())
 
     def choose(self, label, option):
         """Pick an option of a select box or a multiselect."""

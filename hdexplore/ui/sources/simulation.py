@@ -34,7 +34,9 @@ def _kept(name: str) -> dict[str, Any]:
 def form() -> None:
     settings: dict[str, Any] = {}
     top, bottom = st.columns([3, 2, 2, 2]), st.columns([3, 2, 2, 2])
-    design = top[0].selectbox("Variables", _DESIGNS, format_func=_DESIGNS.get, **_kept("design"))
+    design = top[0].selectbox(
+        "Variables", _DESIGNS, format_func=_DESIGNS.__getitem__, **_kept("design")
+    )
     if design != _LOADED:
         n = top[1].number_input("Samples, n", limits.MIN_SAMPLES, value=100, step=10, **_kept("n"))
         p = top[2].number_input("Variables, p", 1, value=200, step=100, **_kept("p"))

@@ -37,7 +37,7 @@ def _receive() -> None:
 
 
 def _kept(name: str, *about: object) -> dict[str, Any]:
-    """Options for a widget that keeps its value across pages, for as long as `about` is the same."""
+    """Options for a widget that keeps its value across pages, until `about` changes."""
     return {"key": f"{name}-{hash(about)}", "persist_state": "session"}
 
 

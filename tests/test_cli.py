@@ -1,0 +1,35 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from typer.testing import CliRunner
+
+from hdexplore.cli import main
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def test_the_file_and_the_port_reach_the_dashboard(tmp_path, monkeypatch):
+    (tmp_path / "table.csv").touch()
+    monkeypatch.chdir(tmp_path)
+    with mock.patch("streamlit.web.cli.main") as streamlit, mock.patch.dict(os.environ):
+        assert CliRunner().invoke(main, ["table.csv", "--port", "9000"]).exit_code == 0
+        assert os.environ["HDEXPLORE_FILE"] == str(tmp_path.resolve() / "table.csv")
+    assert streamlit.call_args.args[0] == ["run", str(ROOT / "app.py"), "--server.port=9000"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"), [(["absent.csv"], "absent.csv"), (["--port", "70000"], "65535")]
+)
+def test_bad_arguments_are_named(arguments, cause):
+    run = CliRunner().invoke(main, arguments)
+    assert run.exit_code == 2
+    assert cause in run.output
+
+
+def test_the_library_loads_neither_streamlit_nor_plotly():
+    code = "import sys, hdexplore; sys.exit(bool({'streamlit', 'plotly'} & {*sys.modules}))"
+    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=False).returncode == 0

@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+
+import hdexplore as hd
+from hdexplore import compute
+
+
+def result(request, visitor=None):
+    visitor = visitor or compute.new_visitor()
+    job = visitor.ask(request)
+    assert job.finished.wait(300)
+    assert job.error is None
+    return job.result
+
+
+@pytest.fixture(scope="module")
+def data():
+    return hd.simulate(n=40, p=30, active=2, rng=5)
+
+
+@pytest.mark.parametrize("changed", ["x", "y", "covariates"])
+def test_large_data_sets_that_differ_in_one_cell_share_no_result(changed):
+    rng = np.random.default_rng(0)
+    shapes = {"x": (50, 12_000), "y": (50,), "covariates": (50, 1)}
+    arrays = {name: rng.standard_normal(shape) for name, shape in shapes.items()}
+    one = hd.Dataset.from_arrays(**arrays)
+    first = result(compute.lasso_path(one))
+    cell = (7, one.names.index(first.entered.columns[0])) if changed == "x" else 7
+    arrays[changed][cell] += 0.01
+    other = hd.Dataset.from_arrays(**arrays)
+    second = result(compute.lasso_path(other))
+    assert not second.entered.equals(first.entered)
+    assert second.entered.equals(hd.lasso_path(other).entered)
+    for request in (compute.cross_validation, compute.intervals, compute.hierarchy):
+        assert request(one) != request(other)
+
+
+def test_equal_data_share_a_result(data):
+    again = hd.simulate(n=40, p=30, active=2, rng=5)
+    assert result(compute.intervals(data)) is result(compute.intervals(again))
+
+
+def test_every_setting_is_in_the_key(data):
+    test, mine = result(compute.hierarchy(data)), result(compute.hierarchy(data, 0.3))
+    requests = [
+        compute.intervals(data),
+        compute.intervals(data, "classic"),
+        compute.intervals(data, lam=0.3),
+        compute.intervals(data, variables=("x1",)),
+        compute.intervals(data, variables=("x2",)),
+        compute.hierarchy_at(data, test, 0.01),
+        compute.hierarchy_at(data, test, 0.1),
+        compute.hierarchy_at(data, mine, 0.1),
+        compute.r_squared(data, test, 0),
+        compute.r_squared(data, test, 1),
+        compute.simulation(rng=1),
+        compute.simulation(rng=2),
+        compute.simulation(data, rng=2),
+    ]
+    assert len({request.key for request in requests}) == len(requests)
+
+
+def test_two_visitors_uploading_one_name_at_once_each_get_their_own():
+    visitors = {name: compute.new_visitor() for name in ("alice", "bob")}
+    files = {}
+    for name, visitor in visitors.items():
+        rows = "".join(f"{i**2 / 7},{np.sin(i)}\n" for i in range(20))
+        files[name] = compute.uploaded_table("table.csv", f"y,{name}\n{rows}".encode())
+        visitor.ask(files[name])
+    for name, visitor in visitors.items():
+        table = result(files[name], visitor)
+        assert result(compute.table_dataset(files[name], table), visitor).names == (name,)
+
+
+def test_a_simulation_on_equal_data_does_not_carry_anothers_notes(data):
+    x, y = np.vstack([data.values, data.values[0]]), np.append(data.y, np.nan)
+    ids = [*data.sample_ids, "private_id"]
+    theirs = hd.Dataset.from_arrays(x, y, sample_ids=ids)
+    mine = hd.Dataset.from_arrays(data.values, data.y)
+    assert theirs.digest == mine.digest
+    assert "private_id" in " ".join(result(compute.simulation(theirs)).notes)
+    assert "private_id" not in " ".join(result(compute.simulation(mine)).notes)
