@@ -10,11 +10,12 @@ PAGES = Path(__file__).resolve().parent / "pages"
 
 
 def main() -> None:
+    # No Material icons: Streamlit would fetch each from Google, for the browser tab.
     analyse = [
-        st.Page(PAGES / "data.py", title="Data", icon=":material/table:", default=True),
-        st.Page(PAGES / "path.py", title="Lasso path", icon=":material/timeline:"),
-        st.Page(PAGES / "intervals.py", title="Intervals", icon=":material/sync_alt:"),
-        st.Page(PAGES / "hierarchy.py", title="Hierarchy", icon=":material/account_tree:"),
+        st.Page(PAGES / "data.py", title="Data", default=True),
+        st.Page(PAGES / "path.py", title="Lasso path"),
+        st.Page(PAGES / "intervals.py", title="Intervals"),
+        st.Page(PAGES / "hierarchy.py", title="Hierarchy"),
     ]
     frame.show(st.navigation({"Analyse": analyse}))
 

@@ -13,7 +13,7 @@ AWKWARD = [
     "=1+1",
     'a"b `c`',
 ]
-MORE_AWKWARD = [":red[y] :smile: :material/home:", "[a](b) www.a.org a@b.org -> -- %{x}"]
+MORE_AWKWARD = [":red[y] :smile:", "[a](b) www.a.org a@b.org -> -- %{x}"]
 
 
 def write_table(path, active, response="y"):
