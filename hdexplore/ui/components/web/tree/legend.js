@@ -4,7 +4,7 @@ import { svg } from "../shared/dom.js";
 import { number, textWidth } from "../shared/text.js";
 import { DECADES, FALSE_MARK, TRUE_MARK } from "./marks.js";
 
-const LINE = 24;
+const LEGEND_LINE = 24;
 const SAMPLE = 30;
 
 function evidenceScale(marks) {
@@ -48,12 +48,12 @@ function entries(marks, items, simulated) {
 
 /** The entries, flowed into lines of the given width. */
 export function legend(marks, items, simulated, width) {
-  let [x, y] = [0, LINE / 2];
+  let [x, y] = [0, LEGEND_LINE / 2];
   const parts = entries(marks, items, simulated).map((entry) => {
-    if (x > 0 && x + entry.width > width) [x, y] = [0, y + LINE];
+    if (x > 0 && x + entry.width > width) [x, y] = [0, y + LEGEND_LINE];
     const placed = svg("g", { transform: `translate(${x},${y})` }, entry.parts);
     x += entry.width + 16;
     return placed;
   });
-  return { parts, height: y + LINE / 2 };
+  return { parts, height: y + LEGEND_LINE / 2 };
 }
