@@ -17,7 +17,7 @@ def main() -> None:
         st.Page(PAGES / "intervals.py", title="Intervals"),
         st.Page(PAGES / "hierarchy.py", title="Hierarchy"),
     ]
-    frame.show(st.navigation({"Analyse": analyse}))
+    frame.show({"Analyse": analyse})
 
 
 # A callable, because a link straight to a file in pages/ would otherwise skip this one.

@@ -31,13 +31,13 @@ with st.container():
     st.subheader("How the variables are correlated", anchor=False)
     if overview := waiting.optional(compute.correlation_overview(data)):
         st.markdown(answers.describe_correlation(overview))
-        left, right = st.columns(2, gap="medium")
+        left, right = st.columns([4, 5], gap="medium")
         with left:
             heat_map = charts.correlation_map(overview.matrix, answers.active_variables(data))
             figures.show(heat_map, alt="The correlations among the variables")
             shown = len(overview.matrix)
             which = "The variables" if shown == data.p else f"{shown} of the {data.p:,} variables"
-            st.caption(f"{which}, with similar ones side by side. Drag to zoom.")
+            st.caption(f"{which}, with similar ones side by side.")
         with right:
             figures.show(charts.nearest_histogram(overview), alt="Closest partners, beside chance")
             figures.show(charts.response_histogram(data), alt="The spread of the response")

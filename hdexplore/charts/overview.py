@@ -17,7 +17,7 @@ _MOST_NAMES = 20
 def correlation_map(matrix: pd.DataFrame, active: Collection[str] = ()) -> go.Figure:
     """A heat map of correlations, with a star on the diagonal for each `active` variable."""
     names = [label(name) for name in matrix.index]
-    figure = blank(400)
+    figure = blank(370)
     figure.add_heatmap(
         z=matrix.to_numpy(np.float32),
         x=names,
@@ -54,7 +54,6 @@ def correlation_map(matrix: pd.DataFrame, active: Collection[str] = ()) -> go.Fi
     axis = {"type": "category", "showgrid": False, "ticks": "", "constrain": "domain"}
     ends = [-0.5, len(names) - 0.5]
     figure.update_layout(
-        dragmode="zoom",
         xaxis=axis | {"range": ends, "showticklabels": False, "constraintoward": "left"},
         yaxis=axis
         | {
@@ -69,7 +68,7 @@ def correlation_map(matrix: pd.DataFrame, active: Collection[str] = ()) -> go.Fi
 
 def nearest_histogram(overview: CorrelationOverview) -> go.Figure:
     """How close each variable's closest partner is, beside what chance alone would give."""
-    figure = blank(220)
+    figure = blank(210)
     common = {"xbins": {"start": 0, "end": 1.0001, "size": 0.025001}, "histnorm": "percent"}
     figure.add_histogram(
         x=overview.nearest, name="These data", marker_color=palette.SIGNIFICANT, **common
@@ -88,7 +87,7 @@ def nearest_histogram(overview: CorrelationOverview) -> go.Figure:
 
 
 def response_histogram(data: Dataset) -> go.Figure:
-    figure = blank(180)
+    figure = blank(170)
     binary = data.family == "binomial"
     figure.add_histogram(
         x=np.where(data.y, "Event", "Others") if binary else data.y,

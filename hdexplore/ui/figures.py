@@ -6,7 +6,7 @@ import streamlit as st
 _CONFIG = {
     "showSendToCloud": False,
     "displaylogo": False,
-    "modeBarButtons": [["toImage", "resetScale2d"]],
+    "modeBarButtons": [["toImage", "zoom2d", "resetScale2d"]],
     "toImageButtonOptions": {"format": "svg"},
 }
 

@@ -2,8 +2,9 @@
 
 import threading
 import webbrowser
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
+from itertools import pairwise
 from pathlib import Path
 
 import streamlit as st
@@ -25,8 +26,9 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     yield
 
 
-def show(page: st.Page) -> None:
-    """Draw the frame, and `page` inside it."""
+def show(sections: Mapping[str, Sequence[st.Page]]) -> None:
+    """Draw the frame, and inside it the page that the visitor is on."""
+    page = st.navigation(sections)
     st.set_page_config(
         page_title=f"{page.title} · hdexplore",
         page_icon=str(_HERE / "icon.svg"),
@@ -37,7 +39,13 @@ def show(page: st.Page) -> None:
     st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"))
     st.html(_HERE / "style.css")
     state.begin()
-    st.title(page.title, anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(page.title, anchor=False)
+        for section in sections.values():
+            for here, following in pairwise(section):
+                if here is page:
+                    arrow = ":material/arrow_forward:"
+                    st.page_link(following, icon=arrow, icon_position="right")
     notice = st.empty()
     loading.settle(notice)
     if page.url_path:  # The Data page has no path, and shows the problem beside its form.

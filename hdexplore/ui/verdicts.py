@@ -7,9 +7,6 @@ import hdexplore as hd
 from hdexplore.data.wording import counted, listing, short
 from hdexplore.ui import state, tables, text
 
-LOCATED = 20
-"""A finding of at most this many variables counts as located."""
-
 
 def promise(finding: str, *, lam_given: bool, classic: bool = False) -> str:
     """The error rate for a false `finding` ("group" or "variable"), or why none is promised."""

@@ -56,7 +56,7 @@ def test_names_stay_text(dashboard, tmp_path):
 
     dashboard.main.get_by_test_id("stDataFrame").hover()
     expect(dashboard.main.get_by_role("button", name="Search")).to_be_visible()
-    expect(dashboard.main.get_by_role("button", name="Download")).to_have_count(1)
+    expect(dashboard.main.get_by_role("button", name="CSV")).to_have_count(1)
     with dashboard.download().open(encoding="utf-8-sig") as file:
         names = {row[0] for row in csv.reader(file)}
     assert names >= {*AWKWARD, "'=1+1"} - {"=1+1"}

@@ -27,30 +27,30 @@ _RESPONSES: dict[str, dict[str, str]] = {
 }
 
 
-def _kept(name: str) -> dict[str, Any]:
-    return {"key": f"simulate-{name}", "persist_state": "session"}
+def _field(name: str, width: int = 150) -> dict[str, Any]:
+    return {"key": f"simulate-{name}", "persist_state": "session", "width": width}
 
 
 def form() -> None:
     settings: dict[str, Any] = {}
-    top, bottom = st.columns([3, 2, 2, 2]), st.columns([3, 2, 2, 2])
-    design = top[0].selectbox(
-        "Variables", _DESIGNS, format_func=_DESIGNS.__getitem__, **_kept("design")
+    top, bottom = st.container(horizontal=True), st.container(horizontal=True)
+    design = top.selectbox(
+        "Variables", _DESIGNS, format_func=_DESIGNS.__getitem__, **_field("design", 316)
     )
     if design != _LOADED:
-        n = top[1].number_input("Samples, n", limits.MIN_SAMPLES, value=100, step=10, **_kept("n"))
-        p = top[2].number_input("Variables, p", 1, value=200, step=100, **_kept("p"))
+        n = top.number_input("Samples, n", limits.MIN_SAMPLES, value=100, step=10, **_field("n"))
+        p = top.number_input("Variables, p", 1, value=200, step=100, **_field("p"))
         settings |= {"n": n, "p": p}
     if design not in (_LOADED, "independent"):
         usual = round(DESIGNS[design].correlation, 2)
-        settings["correlation"] = top[3].number_input(
-            "Correlation", 0.0, 0.99, usual, 0.05, **_kept(f"correlation-{design}")
+        settings["correlation"] = top.number_input(
+            "Correlation", 0.0, 0.99, usual, 0.05, **_field(f"correlation-{design}")
         )
-    settings |= _RESPONSES[bottom[0].selectbox("Response", _RESPONSES, **_kept("response"))]
-    settings["active"] = bottom[1].number_input(
-        "Active", 0, value=3, help="How many variables truly matter.", **_kept("active")
+    settings |= _RESPONSES[bottom.selectbox("Response", _RESPONSES, **_field("response", 316))]
+    settings["active"] = bottom.number_input(
+        "Active", 0, value=3, help="How many variables truly matter.", **_field("active")
     )
-    settings["snr"] = bottom[2].number_input(
+    settings["snr"] = bottom.number_input(
         "Signal to noise",
         0.0,
         value=4.0,
@@ -58,10 +58,10 @@ def form() -> None:
         format="%g",
         help="The variance of the signal over that of the noise. For a yes/no response, the "
         "variance of the log odds.",
-        **_kept("snr"),
+        **_field("snr"),
     )
-    settings["rng"] = bottom[3].number_input(
-        "Seed", 0, value=1, help="Another seed draws another data set.", **_kept("seed")
+    settings["rng"] = bottom.number_input(
+        "Seed", 0, value=1, help="Another seed draws another data set.", **_field("seed")
     )
     if st.button("Simulate", type="primary"):
         if design == _LOADED:
