@@ -1,5 +1,6 @@
 """What the text of a cell means: a number, a missing value, or a label."""
 
+import math
 import re
 import unicodedata
 from collections import Counter
@@ -99,4 +100,4 @@ def folded(label: str) -> str:
 
 def spell(number: float) -> str:
     """A number as a label: 2, not 2.0."""
-    return "" if np.isnan(number) else repr(float(number) + 0.0).removesuffix(".0")
+    return "" if math.isnan(number) else repr(float(number) + 0.0).removesuffix(".0")

@@ -75,7 +75,7 @@ class Columns:
         """Any column as text."""
         if j in self.text:
             return self.text[j]
-        return np.array([spell(value) for value in self.numbers[:, j]], object)
+        return np.array([spell(value) for value in self.numbers[:, j].tolist()], object)
 
     def levels(self, j: int) -> Labels:
         """Any column as the levels of a category, each with one spelling."""

@@ -69,6 +69,8 @@ def code_response(
     contrast = event is not None or reference is not None
     if family == "gaussian" and contrast:
         raise DataError('event= and reference= make a yes/no response: drop family="gaussian".')
+    if column.missing().all():
+        raise DataError(f"The response {short(name)} has no values. Choose another response.")
     if column.text:
         labels = column.levels(0) if contrast else column.category(0, samples)
         classes = classes_of(column)

@@ -1,5 +1,6 @@
 """From a path or an upload to text, with the size limits checked on the way."""
 
+import codecs
 import gzip
 import io
 import os
@@ -20,7 +21,7 @@ Source = str | os.PathLike[str] | IO[bytes]
 _CHUNK = 1 << 20
 _TRUSTED_BYTES = 1 << 27
 _GZIP = b"\x1f\x8b"
-_UTF16 = b"\xff\xfe", b"\xfe\xff"
+_UTF16 = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _OTHER_FORMATS = {
     "an Excel workbook or a zip archive": (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"),
     "a Parquet file": (b"PAR1\x15",),
@@ -48,6 +49,8 @@ def read_text(source: Source, name: str) -> str:
         raise DataError(f"{name} is a damaged or incomplete gzip file. Copy it again.") from error
     except OSError as error:
         raise DataError(f"{name} cannot be opened: {error.strerror or error}.") from error
+    if content in (b"", codecs.BOM_UTF8, *_UTF16):
+        return ""
     # Unless a byte-order mark says otherwise. Excel's plain "CSV" is Windows-1252 in the West.
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     text = decoded.unicode_markup

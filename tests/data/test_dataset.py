@@ -80,6 +80,7 @@ REFUSALS = {
     "y must be one column": lambda x, y: make(x, x),
     "rows of x differ": lambda x, y: make([[1, 2], [3]], y),
     "complex": lambda x, y: make(x + 1j, y),
+    "y has no values": lambda x, y: make(x, y * np.nan),
     "y is constant": lambda x, y: make(x, np.full(N, 0.1)),
     "y is 1 in 4 samples.* 5": lambda x, y: make(x, np.arange(N) < 4),
     "x3 has an infinite value for sample 8": lambda x, y: make(changed(x, (7, 2), -np.inf), y),

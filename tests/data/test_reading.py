@@ -151,6 +151,7 @@ def test_a_damaged_file_gives_usable_data_or_a_data_error(edits):
     ("content", "cause"),
     [
         ("\n \n,,\n", "empty"),
+        (b"\xef\xbb\xbf", "empty"),
         ("\n".join(LINES[:6]), "Too few rows.* 10 .* 5"),
         ("\n".join(LINES[1:]), "Line 1 .* header"),
         (each_line(lambda line: line.split(",")[-1]), "only one column"),
