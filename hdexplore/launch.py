@@ -4,6 +4,10 @@ import threading
 
 from numba.core import event
 
+from hdexplore.data import load_sample
+from hdexplore.methods.correlation import correlation_overview
+from hdexplore.methods.warm_up import warm_up
+
 _started = threading.Event()
 _done = threading.Event()
 
@@ -20,10 +24,9 @@ class _Watch(event.Listener):  # type: ignore[misc]
 
 def prepare() -> None:
     """Run every kernel once, which loads it or, on the first launch ever, compiles it."""
-    from hdexplore.methods.warm_up import warm_up
-
     try:
         with event.install_listener("numba:compile", _Watch()):
+            correlation_overview(load_sample())  # The opening picture goes first.
             warm_up()
     finally:
         _done.set()

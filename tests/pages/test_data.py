@@ -1,8 +1,12 @@
+import time
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import hdexplore as hd
+from hdexplore import work
+from hdexplore.jobs import Request
 
 
 def table(n=30):
@@ -130,6 +134,20 @@ def test_a_simulation_past_the_limit_is_refused(open_page, use):
     app.number_input(key="simulate-p").set_value(10**9)
     assert use(app, "Simulate").digest == hd.load_sample().digest
     assert "limit" in app.error[0].value
+
+
+def test_a_change_of_data_stops_the_work_on_the_old(open_page):
+    def endless():
+        while True:
+            work.report(0.5)
+            time.sleep(0.01)
+
+    app = open_page()
+    job = app.session_state["visitor"].ask(Request("Endless", 0, endless))
+    assert not app.run().exception
+    assert not job.finished.is_set()
+    app.selectbox(key="sample").set_value("no_signal").run()
+    assert job.finished.wait(60)
 
 
 def test_a_wide_table_sends_only_a_corner(open_page):

@@ -1,0 +1,53 @@
+"""The findings of the hierarchical test, in a sentence or two."""
+
+from __future__ import annotations
+
+import pandas as pd
+
+import hdexplore as hd
+from hdexplore.charts.dendrogram import VAGUE
+from hdexplore.data.wording import counted, listing, short
+from hdexplore.ui.text import percent
+
+
+def answer(data: hd.Dataset, findings: pd.DataFrame, alpha: float) -> str:
+    """What a `findings_table` amounts to."""
+    response = short(data.response)
+    if findings.empty:
+        return (
+            f"No group of variables is significantly linked to {response} at α = {percent(alpha)}."
+        )
+    located = [names for names in findings["variables"] if len(names) < VAGUE]
+    vague = [f"{size:,}" for size in findings["size"] if size >= VAGUE]
+    sentences = []
+    if located:
+        sentences.append(
+            f"{_located(located)} linked to {response}, allowing for all other variables."
+        )
+    if vague:
+        groups = "a group" if len(vague) == 1 else "each of the groups"
+        sentences.append(
+            f"{'Further signal' if located else 'Signal'} present, not located: {groups} of "
+            f"{listing(vague)} variables holds one linked to {response}, but these data cannot "
+            "narrow it down."
+        )
+    if data.truth is not None:
+        sentences.append(_against_truth(findings))
+    return " ".join(sentences)
+
+
+def _located(groups: list[tuple[str, ...]]) -> str:
+    if all(len(group) == 1 for group in groups):
+        if len(groups) > 3:
+            return f"Each of these {len(groups):,} variables is"
+        return f"{listing(name for (name,) in groups)} {'is' if len(groups) == 1 else 'are each'}"
+    if len(groups) == 1:
+        return f"This group of {len(groups[0])} holds a variable"
+    return f"Each of these {len(groups):,} groups holds a variable"
+
+
+def _against_truth(findings: pd.DataFrame) -> str:
+    false = int((findings["verdict"] == "false finding").sum())
+    if false == 0:
+        return "In this simulation, no finding is false."
+    return f"In this simulation, {counted(false, 'finding')} {'is' if false == 1 else 'are'} false."
