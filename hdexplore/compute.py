@@ -31,6 +31,11 @@ def new_visitor() -> Visitor:
     return Visitor(_runner)
 
 
+def stop_all() -> None:
+    """End the work of all visitors, before Python takes the thread pool from under it."""
+    _runner.stop_all()
+
+
 def _method(
     kind: str, method: Callable[..., _Result], data: hd.Dataset, /, **settings: Hashable
 ) -> Request[_Result]:

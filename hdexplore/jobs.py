@@ -80,6 +80,15 @@ class Runner:
         with self._lock:
             job.visitors.discard(visitor)
 
+    def stop_all(self, patience: float = 5.0) -> None:
+        """Cancel every job, and give each `patience` seconds to end."""
+        with self._lock:
+            jobs = list(self._running.values())
+            for job in jobs:
+                job.visitors.clear()
+        for job in jobs:
+            job.finished.wait(patience)
+
     def _forget(self, job: Job[Any]) -> None:
         if self._running.get(job.key) is job:
             del self._running[job.key]

@@ -126,6 +126,13 @@ def test_the_work_of_a_visitor_who_is_gone_stops(runner):
     assert ended(job).error == "Cancelled."
 
 
+def test_a_server_that_stops_ends_its_jobs(runner):
+    visitor = Visitor(runner)
+    job = visitor.ask(Slow().request)
+    runner.stop_all(PATIENCE)
+    assert job.error == "Cancelled."
+
+
 def test_a_result_reaches_its_visitor_even_if_the_cache_has_no_room():
     slow, visitor = Slow(), Visitor(Runner(Cache(0)))
     slow.release.set()

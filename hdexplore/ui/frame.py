@@ -9,7 +9,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from hdexplore import launch
+from hdexplore import compute, launch
 from hdexplore.data.wording import counted
 from hdexplore.ui import loading, state, text
 
@@ -18,12 +18,13 @@ _HERE = Path(__file__).parent
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
-    """What the server does once, as it starts."""
+    """What the server does as it starts and as it stops."""
     threading.Thread(target=launch.prepare, daemon=True).start()
     if not st.get_option("server.headless"):  # Streamlit opens no browser for an `st.App`.
         address = f"http://127.0.0.1:{st.get_option('server.port')}"
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     yield
+    compute.stop_all()
 
 
 def show(sections: Mapping[str, Sequence[st.Page]]) -> None:
