@@ -4,9 +4,9 @@ import streamlit as st
 
 from hdexplore import compute
 from hdexplore.charts.dendrogram import findings_table
-from hdexplore.ui import analyses, state, tables, text, verdicts, waiting
+from hdexplore.ui import analyses, search, state, tables, text, verdicts, waiting
 from hdexplore.ui.components import dendrogram
-from hdexplore.ui.components.findings import answer
+from hdexplore.ui.findings import answer
 
 data = state.data()
 test = analyses.hierarchy() or st.stop()
@@ -14,15 +14,11 @@ findings = findings_table(data, test)
 
 text.lead(answer(data, findings, test.alpha), verdicts.promise("group", lam_given=test.lam_given))
 
-found = st.selectbox(
-    "Find a variable",
-    data.names,
-    index=None,
-    key=state.data_key("find"),
-    placeholder="Find a variable in the tree",
-    label_visibility="collapsed",
-    width=320,
-)
+with st.container():
+    found = st.selectbox(**search.options("find"), index=None, width=320)
+    if found is not None and found not in data.names:
+        st.warning(text.plain(f"There is no variable called {found}."))
+        found = None
 slow_r_squared = dendrogram.show(test, found)
 # Below the tree, so that nothing moves under the pointer when these arrive.
 later = st.container()

@@ -87,7 +87,6 @@ def tree_payload(
 
     return {
         "alpha": test.alpha,
-        "simulated": data.truth is not None,
         "found": None if leaf is None else {"id": leaf, "name": found},
         "nodes": [describe(node) for node in _window(tree, wanted)],
     }

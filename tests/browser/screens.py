@@ -1,5 +1,7 @@
 """Drive the two browser components as a user does. Both take a Playwright page."""
 
+from xml.etree import ElementTree
+
 from playwright.sync_api import expect
 
 
@@ -57,3 +59,9 @@ class TreeScreen:
 
     def press(self, button):
         self.root.get_by_role("button", name=button).click()
+
+    def download(self):
+        """The root element of the downloaded picture."""
+        with self.page.expect_download() as download:
+            self.press("Download SVG")
+        return ElementTree.parse(download.value.path()).getroot()

@@ -24,6 +24,8 @@ def show(test: hd.HierarchicalTest, found: str | None) -> Request[float] | None:
 
     Returns the request for the selected group's R² if the card had to be drawn without it.
     """
+    # Taken first: a component that moves down the page is mounted anew, and forgets what is open.
+    place = st.container()
     data = state.data()
     key = state.data_key(f"tree-{test.lam}")
     view = st.session_state.get(key, {}).get("view", {})
@@ -33,7 +35,8 @@ def show(test: hd.HierarchicalTest, found: str | None) -> Request[float] | None:
         group, missing = _group(data, test, node)
     caption = f"Groups of variables linked to {data.response}, at α = {text.percent(test.alpha)}"
     payload |= {"group": group, "caption": caption, "palettes": PALETTES}
-    _component(key=key, data=payload, on_view_change=lambda: None)
+    with place:
+        _component(key=key, data=payload, on_view_change=lambda: None)
     return missing
 
 

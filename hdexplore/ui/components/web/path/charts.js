@@ -70,7 +70,7 @@ export class PathCharts {
       svg("text", { y, class: "heading" }, text, svg("tspan", {}, `\u2002${note}`));
     return [
       heading(9, "Coefficients", "per standard deviation"),
-      truth && width > 450 && caption(width - RIGHT, 9, "end", "★ true effect", { class: "true" }),
+      truth?.count && caption(width - RIGHT, 9, "end", "★ true effect", { class: "true" }),
       heading(lower.top - 16, "Cross-validation", `${cv.loss} ± 1 s.e.`),
       ...gridLines(ticks(this.range, 6), this.y, LEFT, width - RIGHT),
       ...gridLines(ticks(this.errorRange, 4), this.errorY, LEFT, width - RIGHT),

@@ -46,8 +46,8 @@ export class FitChart {
     );
     this.context = freshContext(this.frame.querySelector("canvas"), width, BOX.height);
     this.context.fillStyle = theme.positive;
-    this.context.globalAlpha = clamp(8 / Math.sqrt(observed.length), 0.25, 0.75);
-    this.radius = clamp(28 / Math.sqrt(observed.length), 1.3, 3);
+    this.context.globalAlpha = clamp(14 / Math.sqrt(observed.length), 0.35, 0.75);
+    this.radius = clamp(40 / Math.sqrt(observed.length), 1.3, 3);
     this.width = width;
   }
 

@@ -107,7 +107,7 @@ class LassoPath {
     point(null);
     this.fit.show(step);
     const colour = (variable) => model.colour(variable, this.theme);
-    showSelection(this.root.querySelector(".selection"), step, selected, colour, point);
+    showSelection(this.root.querySelector(".selection ul"), step, selected, colour, point);
     this.lead.replaceChildren(...leadSentence(model, step, selected));
     this.slider.value = step;
     this.slider.ariaValueText = `λ = ${number(model.lambdas[step])}, ${selected.length} selected`;

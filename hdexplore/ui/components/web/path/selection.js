@@ -33,8 +33,8 @@ function truthSentence({ truth }, selected) {
   return ` That is ${hits} of ${counted(truth.count, "true effect")}, and ${rest}.`;
 }
 
-/** The heading and rows of the list. `point` hears of the variable under the pointer. */
-export function showSelection(element, step, selected, colour, point) {
+/** The rows of the list. `point` hears of the variable under the pointer. */
+export function showSelection(list, step, selected, colour, point) {
   const shown = selected.length > ROWS ? selected.slice(0, ROWS - 1) : selected;
   const largest = Math.abs(selected[0]?.standard[step]);
   const row = (variable) => {
@@ -59,13 +59,7 @@ export function showSelection(element, step, selected, colour, point) {
     return item;
   };
   const rest = selected.length - shown.length;
-  const note = selected.length ? rest && `and ${whole(rest)} smaller` : "None. Drag λ to the right.";
-  element
-    .querySelector("h3")
-    .replaceChildren(
-      `${whole(selected.length)} selected`,
-      html("span", { class: "soft" }, "per standard deviation"),
-    );
+  const note = selected.length ? rest && `and ${whole(rest)} more, all smaller` : "None. Drag λ to the right.";
   const last = note ? [html("li", { class: "soft note" }, note)] : [];
-  element.querySelector("ul").replaceChildren(...shown.map(row), ...last);
+  list.replaceChildren(...shown.map(row), ...last);
 }

@@ -9,10 +9,10 @@ const BORDER = 24;
 // Characters that a name may hold and XML may not.
 const NOT_XML = /[\u0000-\u0008\u000b\u000c\u000e-\u001f\ufffe\uffff]/g;
 
-export function downloadPicture(layout, view, marks, { caption, simulated }) {
+export function downloadPicture(layout, view, marks, caption) {
   const { background, family, text } = marks.theme;
   const everything = view.unbounded(WIDTH);
-  const key = legend(marks, layout.items, simulated, WIDTH);
+  const key = legend(marks, layout.items, WIDTH);
   const [width, height] = [WIDTH + 2 * BORDER, everything.height + key.height + 3 * BORDER + 12];
   const at = (y, parts) => svg("g", { transform: `translate(${BORDER},${y})` }, parts);
   const file = svg(

@@ -5,12 +5,13 @@ const ROW = 19;
 const LEAST_STEP = 0.1;
 
 /** An open finding keeps its label in a header above its parts. */
-export const headerHeight = (item) => (item.size > 2 ? 56 : 42);
+export const headerHeight = (item) => (item.size > 2 ? 56 : 45);
 
 function rowHeight(item) {
-  if (item.vague) return 60 + 16 * Math.log10(item.size);
-  if (item.finding) return item.size > 1 ? headerHeight(item) : 36;
-  if (item.above?.vague) return ROW + (90 * item.size) / item.above.size;
+  if (item.vague || !item.above) return 60 + 16 * Math.log10(item.size);
+  if (item.finding) return item.size > 1 || item.wrong ? headerHeight(item) : 36;
+  if (item.above?.vague) return ROW + 5 + (90 * item.size) / item.above.size;
+  if (item.above?.finding) return ROW + 5;
   return item.fold ? ROW + 3 : ROW + 3.5 * Math.log10(item.size);
 }
 

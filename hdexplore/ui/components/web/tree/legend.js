@@ -25,7 +25,7 @@ function evidenceScale(marks) {
   };
 }
 
-function entries(marks, items, simulated) {
+function entries(marks, items) {
   const { theme } = marks;
   const entry = (text, ...sample) => ({
     parts: [...sample, marks.text(SAMPLE, 0, {}, text)],
@@ -41,15 +41,15 @@ function entries(marks, items, simulated) {
     entry("Not tested", marks.wedge(untested, 0, 24, 0, 6)),
     items.some((item) => item.fold) &&
       entry("Folded chain", marks.branch(kept, "M1,0H24"), marks.comb(kept, 24, 0)),
-    simulated && entry("True effect", sign(TRUE_MARK, theme.truth)),
+    items[0].truth > 0 && entry("True effect", sign(TRUE_MARK, theme.truth)),
     items.some((item) => item.wrong) && entry("False finding", sign(FALSE_MARK, theme.wrong)),
   ].filter(Boolean);
 }
 
 /** The entries, flowed into lines of the given width. */
-export function legend(marks, items, simulated, width) {
+export function legend(marks, items, width) {
   let [x, y] = [0, LEGEND_LINE / 2];
-  const parts = entries(marks, items, simulated).map((entry) => {
+  const parts = entries(marks, items).map((entry) => {
     if (x > 0 && x + entry.width > width) [x, y] = [0, y + LEGEND_LINE];
     const placed = svg("g", { transform: `translate(${x},${y})` }, entry.parts);
     x += entry.width + 16;

@@ -33,7 +33,7 @@ class Dendrogram {
       out: () => this.view.zoomBy(1 / ZOOM_STEP),
       fit: () => this.view.fit(),
       reset: () => this.reset(),
-      download: () => downloadPicture(this.layout, this.view, this.marks, this.data),
+      download: () => downloadPicture(this.layout, this.view, this.marks, this.data.caption),
     };
     for (const button of root.querySelectorAll("[data-action]")) {
       button.onclick = () => {
@@ -187,7 +187,7 @@ class Dendrogram {
     const { view, marks, layout, data } = this;
     view.measure(this.root.clientWidth, layout.height);
     this.drawPicture();
-    const key = legend(marks, layout.items, data.simulated, view.width);
+    const key = legend(marks, layout.items, view.width);
     resize(this.legendElement, view.width, key.height).replaceChildren(...key.parts);
 
     const node = this.item(this.selected);

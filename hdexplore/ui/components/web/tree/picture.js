@@ -37,8 +37,7 @@ export function picture({ items, axis }, view, marks, { selected, active } = {})
         layer((item) => item.status === "rejected"),
       ),
     ),
-    // Parents go last, so that their dots lie on top and take the click.
-    ...shown.toReversed().map((item) => group(item, view, marks, named.has(item), selected, active)),
+    ...shown.map((item) => group(item, view, marks, named.has(item), selected, active)),
     axisStrip(axis, view, marks),
   ];
 }
@@ -86,7 +85,7 @@ function group(item, view, marks, named, selected, active) {
   const box = labelBox(item, view);
   const target = (part, left, middle, width, height) =>
     svg("rect", { class: part, x: left, y: middle - height / 2, width, height, rx: 5, fill: "none" });
-  const left = Math.min(x, view.edge) - (item.fold ? 22 : 8);
+  const left = Math.min(x, view.edge) - (item.fold ? 22 : item.leaf ? 8 : 0);
   const handle = open
     ? x <= view.edge && target("handle", x - 9, y, 18, 18)
     : target("handle", left, y, view.edge + 8 - left, box.height);

@@ -1,0 +1,157 @@
+"""Time the dashboard in Chromium on the riboflavin data, against its limits.
+
+A single action is timed in the browser, from its input event to the start of the frame after the
+one that shows the answer. A launch and an upload are timed by the clock on the wall, and include
+the clicks on the way. A limit is met if 95% of the tries are within it, which is all of them where
+there are fewer than twenty. The exit status is 1 if one is missed.
+"""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import Page, expect, sync_playwright
+from rich.console import Console
+from rich.table import Table
+
+from benchmarks.datasets import DEFAULT_FOLDER
+from hdexplore import launch
+from tests.browser.driver import PATIENCE, Dashboard, serve
+from tests.browser.screens import PathScreen, TreeScreen
+
+PLOT = ".js-plotly-plot .main-svg .xtick"
+CHARTS = {
+    "Lasso path": ".path .flag-text",
+    "Intervals": PLOT,
+    "Hierarchy": "[role=treeitem]",
+    "Data": PLOT,
+}
+"""What shows that a page's chart is drawn. No page follows one with the same mark."""
+
+Measurement = tuple[str, float, list[float]]
+"""What was timed, its limit, and the seconds that each try took."""
+
+
+def answer_time(page: Page, event: str, selector: str, act: Callable[[], object]) -> float:
+    """Seconds from the `event` that `act` causes until a change in `selector` is painted."""
+    page.evaluate("([event, selector]) => armStopwatch(event, selector)", [event, selector])
+    act()
+    return float(page.evaluate("stopwatch")) / 1000
+
+
+def until_painted(page: Page, selector: str) -> float:
+    """The clock's reading once something that matches `selector` is on the screen."""
+    page.evaluate("selector => untilPainted(selector)", selector)
+    return time.perf_counter()
+
+
+def upload_time(dashboard: Dashboard, file: Path) -> float:
+    dashboard.source("Upload")
+    dashboard.settle()
+    start = time.perf_counter()
+    dashboard.upload(file, "y")
+    dashboard.click_page("Hierarchy")
+    return until_painted(dashboard.page, CHARTS["Hierarchy"]) - start
+
+
+def opening_times(dashboard: Dashboard) -> Iterator[float]:
+    """Open the largest wedge again and again, so as to go ever deeper into the tree."""
+    page, tree = dashboard.page, TreeScreen(dashboard.page)
+    for _ in range(20):
+        tree.press("Fit")
+        labels = tree.wedges.evaluate_all("all => all.map(wedge => wedge.ariaLabel)")
+        sizes = [label.split()[0].replace(",", "") for label in labels]
+        largest = np.argmax([int(size) if size.isdigit() else 0 for size in sizes])
+        wedge = tree.pin(tree.wedges.nth(int(largest)))
+        yield answer_time(page, "pointerup", CHARTS["Hierarchy"], partial(tree.toggle, wedge))
+        expect(tree.card.get_by_role("list")).to_be_visible()
+    tree.press("Reset")
+
+
+def alpha_times(dashboard: Dashboard) -> Iterator[float]:
+    """Lower α and raise it again, which needs no test that was not made at 5%."""
+    slider = dashboard.sidebar.get_by_role("slider")
+    for key in ["ArrowLeft"] * 3 + ["ArrowRight"] * 3:
+        dashboard.settle()
+        yield answer_time(dashboard.page, "keydown", ".tree .legend", partial(slider.press, key))
+
+
+def dragging_times(dashboard: Dashboard) -> Iterator[float]:
+    page, path = dashboard.page, PathScreen(dashboard.page)
+    dashboard.go("Lasso path")
+    shares = np.linspace(0.15, 0.95, 31)
+    path.drag(shares[1], shares[0], release=False)
+    for point in [path.point(share) for share in [*shares[1:], *shares[-2::-1]]]:
+        yield answer_time(page, "pointermove", ".lead", partial(page.mouse.move, *point))
+    page.mouse.up()
+
+
+def page_times(dashboard: Dashboard) -> dict[str, list[float]]:
+    times: dict[str, list[float]] = {title: [] for title in CHARTS}
+    links = dashboard.page.get_by_test_id("stSidebarNav")
+    dashboard.go("Data")
+    for _ in range(4):
+        for title, chart in CHARTS.items():
+            click = links.get_by_role("link", name=title).click
+            times[title].append(answer_time(dashboard.page, "pointerup", chart, click))
+            dashboard.settle()
+    return {title: seconds[1:] for title, seconds in times.items()}  # The first visit computes.
+
+
+def measure(page: Page, file: Path) -> Iterator[Measurement]:
+    page.add_init_script(path=Path(__file__).with_name("stopwatch.js"))
+    dashboard = Dashboard(page)
+    start = time.perf_counter()
+    with serve(stdout=subprocess.DEVNULL) as address:
+        page.goto(address)
+        yield "Launch to the first chart", 5, [until_painted(page, PLOT) - start]
+        yield "Upload to a drawn tree", 5, [upload_time(dashboard, file)]
+        dashboard.settle()
+        yield "Opening a node", 0.05, list(opening_times(dashboard))
+        yield "Change of α, no new test", 0.5, list(alpha_times(dashboard))
+        yield "Dragging λ", 0.05, list(dragging_times(dashboard))
+        for title, seconds in page_times(dashboard).items():
+            yield f"Cached page: {title}", 0.5, seconds
+
+
+def report(measurements: list[Measurement]) -> bool:
+    """Print the table, and say whether every limit was met."""
+    table = Table("Response", "Tries", "Median", "95%", "Slowest", "Limit", "Met", box=None)
+    verdicts = []
+    for name, limit, seconds in measurements:
+        median, high, slowest = np.quantile(seconds, [0.5, 0.95, 1], method="inverted_cdf")
+        verdicts.append(high < limit)
+        times = (f"{1000 * value:,.0f} ms" for value in (median, high, slowest, limit))
+        table.add_row(name, str(len(seconds)), *times, "yes" if verdicts[-1] else "NO")
+    Console(width=100).print(table)
+    return all(verdicts)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("python -m benchmarks.response_times", description=__doc__)
+    parser.add_argument(
+        "--data-dir", type=Path, default=DEFAULT_FOLDER, help="the folder with riboflavin.csv.gz"
+    )
+    file = parser.parse_args().data_dir / "riboflavin.csv.gz"
+    if not file.is_file():
+        parser.error(f"there is no {file}")
+    if not (chromium := shutil.which("chromium")):
+        parser.error("chromium is not on PATH")
+
+    launch.prepare()  # The limit on launching leaves out the first ever, which compiles.
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_page(viewport={"width": 1280, "height": 900})
+        page.set_default_timeout(PATIENCE)
+        return 0 if report(list(measure(page, file))) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
