@@ -5,10 +5,11 @@ import html
 import plotly.graph_objects as go
 
 
-def label(name: str, longest: int = 60) -> str:
+def label(name: str, longest: int | None = 60) -> str:
     """A user's name as Plotly text, which is otherwise read as HTML or as a %{template}."""
-    cut = name if len(name) <= longest else name[: longest - 1] + "…"
-    return html.escape(cut, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+    if longest and len(name) > longest:  # Long names often differ only in their ends.
+        name = f"{name[: longest // 2]}…{name[1 - longest // 2 :]}"
+    return html.escape(name, quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 
 def blank(height: int) -> go.Figure:

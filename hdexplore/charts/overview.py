@@ -16,7 +16,7 @@ _MOST_NAMES = 20
 
 def correlation_map(matrix: pd.DataFrame, active: Collection[str] = ()) -> go.Figure:
     """A heat map of correlations, with a star on the diagonal for each `active` variable."""
-    names = [label(name) for name in matrix.index]
+    names = [label(name, None) for name in matrix.index]
     figure = blank(370)
     figure.add_heatmap(
         z=matrix.to_numpy(np.float32),
@@ -36,7 +36,7 @@ def correlation_map(matrix: pd.DataFrame, active: Collection[str] = ()) -> go.Fi
         },
         hovertemplate="%{y}<br>%{x}<br>r = %{z:.2f}<extra></extra>",
     )
-    if starred := [label(name) for name in matrix.index if name in active]:
+    if starred := [label(name, None) for name in matrix.index if name in active]:
         figure.add_scatter(
             x=starred,
             y=starred,

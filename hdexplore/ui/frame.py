@@ -20,8 +20,12 @@ _HERE = Path(__file__).parent
 async def lifespan(_app: object) -> AsyncIterator[None]:
     """What the server does as it starts and as it stops."""
     threading.Thread(target=launch.prepare, daemon=True).start()
+    host, port, path = (
+        st.get_option(f"server.{key}") for key in ("address", "port", "baseUrlPath")
+    )
+    address = f"http://{host}:{port}/{path.strip('/')}"
+    print(f"hdexplore is at {address}  (Ctrl+C stops it)", flush=True)
     if not st.get_option("server.headless"):  # Streamlit opens no browser for an `st.App`.
-        address = f"http://127.0.0.1:{st.get_option('server.port')}"
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     yield
     compute.stop_all()

@@ -1,5 +1,7 @@
 """What the two tests add to their answer: the promise, their disagreements, and empty results."""
 
+from itertools import chain
+
 import pandas as pd
 import streamlit as st
 
@@ -36,28 +38,28 @@ def effect_unit(data: hd.Dataset) -> str:
 
 def disagreements(fit: hd.Intervals, test: hd.HierarchicalTest) -> list[str]:
     """A sentence for each way in which the two pages judge variables differently."""
-    significant = list(fit.table.index[fit.table["p_adjusted"] <= test.alpha])
-    groups = list(test.findings["variables"])
-    alone = {group[0] for group in groups if len(group) == 1}
-    grouped = {name for group in groups if len(group) > 1 for name in group}
-    twins = {name for name in significant if fit.table.at[name, "identical_to"]}
+    significant = dict.fromkeys(fit.table.index[fit.table["p_adjusted"] <= test.alpha])
+    # A leaf cannot be split: it is one variable, identical ones, or the indicators of a category.
+    leaves: list[tuple[str, ...]] = []
+    groups: list[tuple[str, ...]] = []
+    for node, names in zip(test.findings.index, test.findings["variables"], strict=True):
+        (groups if len(test.tree.children(node)) else leaves).append(names)
+    alone, grouped = set(chain(*leaves)), set(chain(*groups))
     cases = {
         "Significant on Intervals, but in no finding on Hierarchy": [
             name for name in significant if name not in alone and name not in grouped
         ],
         "Significant on Intervals, but found only as part of a group on Hierarchy": [
-            name for name in significant if name in grouped and name not in twins
+            name for name in significant if name in grouped
         ],
         "A finding on Hierarchy, but not significant on Intervals": [
-            group[0] for group in groups if len(group) == 1 and group[0] not in significant
+            name for leaf in leaves if significant.keys().isdisjoint(leaf) for name in leaf
         ],
     }
     sentences = [f"{case}: {listing(names)}." for case, names in cases.items() if names]
     if sentences:
-        sentences.append("The two tests differ in power, so treat such a variable as borderline.")
-    only_together = [
-        group for group in groups if len(group) > 1 and {*significant}.isdisjoint(group)
-    ]
+        sentences.append("Either test can miss what the other finds.")
+    only_together = [group for group in groups if significant.keys().isdisjoint(group)]
     if only_together:
         sentences.append(
             f"Hierarchy finds {counted(len(only_together), 'group')} with no member that is "

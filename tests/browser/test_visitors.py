@@ -51,7 +51,7 @@ def test_names_stay_text(dashboard, tmp_path):
     dashboard.go("Intervals")
     for name in AWKWARD:
         expect(dashboard.lead).to_contain_text(name)
-        expect(dashboard.main.locator(".ytick", has_text=name[:20])).to_be_visible()
+        expect(dashboard.main.locator(".ytick", has_text=name[:11])).to_be_visible()
     expect(dashboard.main.locator("img, .katex, em, strong, del")).to_have_count(0)
 
     dashboard.main.get_by_test_id("stDataFrame").hover()

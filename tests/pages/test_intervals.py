@@ -113,3 +113,10 @@ def test_identical_columns_are_not_each_claimed(open_page, lead, data):
     answer = lead(open_page("intervals", twinned))
     assert "x5 (or an identical column)" in answer
     assert "copy" not in answer
+
+
+def test_a_category_that_both_tests_find_is_no_disagreement(open_page, lead, data):
+    variables = data.to_frame().assign(site=list("abcd") * 20)
+    app = open_page("intervals", hd.Dataset.from_arrays(variables, data.y + [0, 5, 0, 0] * 20))
+    assert "site=b" in lead(app)
+    assert not app.info

@@ -47,8 +47,9 @@ def test_a_download_holds_no_formula_and_keeps_every_number():
 )
 def test_each_kind_of_disagreement_is_named(significant, groups, said):
     p_adjusted = {name: 0.01 if name in significant else 0.5 for name in "abc"}
-    table = pd.DataFrame({"p_adjusted": p_adjusted, "identical_to": dict.fromkeys("abc", ())})
+    table = pd.DataFrame({"p_adjusted": p_adjusted})
     findings = pd.DataFrame({"variables": [tuple(group) for group in groups]})
-    test = SimpleNamespace(alpha=0.05, findings=findings)
+    tree = SimpleNamespace(children=lambda node: groups[node][1:])
+    test = SimpleNamespace(alpha=0.05, findings=findings, tree=tree)
     sentences = disagreements(SimpleNamespace(table=table), test)
     assert said in sentences[0] if said else not sentences
