@@ -11,10 +11,12 @@ import numpy as np
 import pandas as pd
 
 from hdexplore import limits
-from hdexplore.arrays import Flags, Floats
-from hdexplore.data.columns import Columns, numbered
+from hdexplore.arrays import Flags, Floats, Ints
+from hdexplore.data.cells import Labels
+from hdexplore.data.columns import Columns, distinct, numbered
 from hdexplore.data.covariates import check_covariates
 from hdexplore.data.design import DenseDesign, Design
+from hdexplore.data.groups import Grouping, check_classes, find_groups
 from hdexplore.data.identifiers import Identifier, find_identifiers
 from hdexplore.data.impute import fill_missing
 from hdexplore.data.response import Family, Label, Response, code_response
@@ -37,6 +39,7 @@ class Dataset:
         categories: For each text variable, the names of its indicator columns.
         notes: Sentences on what was done to the input.
         truth: The true coefficients, in the data's units, if the response is simulated.
+        groups: Where samples belong together, as replicates do, the group of each, from 0.
     """
 
     values: Floats
@@ -49,6 +52,7 @@ class Dataset:
     categories: Mapping[str, tuple[str, ...]]
     notes: tuple[str, ...]
     truth: pd.Series | None = None
+    groups: Ints | None = None
     _response_notes: tuple[str, ...] = ()
     # What follows from the variables alone is shared by `with_response`. Threads that race to
     # fill a slot agree on the winner through `setdefault`, with no lock to block a cancellation.
@@ -68,6 +72,7 @@ class Dataset:
         reference: Label | None = None,
         response: str | None = None,
         sample_ids: Iterable[str] | None = None,
+        groups: Any = None,
     ) -> "Dataset":
         """Check arrays or DataFrames with a row for each sample, and copy them into a data set.
 
@@ -81,6 +86,8 @@ class Dataset:
             reference: The class coded 0, leaving other classes out. By default all the rest.
             response: The name of the response.
             sample_ids: Names of the rows. By default the pandas index, or 1, 2 and so on.
+            groups: A label for each row, shared by samples that belong together. By default
+                those are rows with the same ID, or near copies of one another. False for none.
 
         Raises:
             DataError: The data cannot be analysed. The message names the cause.
@@ -90,13 +97,18 @@ class Dataset:
         adjusters = Columns.of(np.empty((n, 0)) if covariates is None else covariates, "covariates")
         ids = None if sample_ids is None else tuple(map(str, sample_ids))
         lengths = {"y": len(outcome.numbers), "covariates": len(adjusters.numbers)}
+        grouping: Grouping = None if groups is None else False
+        if groups is not None and groups is not False:
+            column = _one_column(groups, "groups")
+            grouping = Identifier(column.names[0] or "the labels given", _labels(groups, column))
+            lengths["groups"] = len(grouping.labels)
         for role, length in (lengths | ({} if ids is None else {"sample_ids": len(ids)})).items():
             if length != n:
                 raise DataError(
                     f"x has {counted(n, 'row')} but {role} has {length:,}. "
                     "Each needs one row for each sample."
                 )
-        index = _common_index(x=x, y=y, covariates=covariates)
+        index = _common_index(x=x, y=y, covariates=covariates, groups=groups)
         if names is not None:
             variables = replace(variables, names=tuple(map(str, names)))
             if len(variables.names) != p:
@@ -108,9 +120,11 @@ class Dataset:
         found = find_identifiers(variables) if labelled else []
         variables, renamed = variables.named("x")
         adjusters, renamed_too = adjusters.named("covariate")
-        identifiers = [Identifier(variables.names[j], variables.labels(j)) for j in found]
+        identifiers = [Identifier.of(variables.names[j], variables.labels(j)) for j in found]
         if ids is None and index is not None and not (identifiers and index.dtype.kind == "i"):
             ids = tuple(map(str, index))
+        # Numbers repeat in the index of any frames that were stacked, and then name no subject.
+        stacked = sample_ids is None and index is not None and index.dtype.kind == "i"
         outcome = replace(outcome, names=(response or outcome.names[0] or "y",))
         return assemble(
             variables.without(found),
@@ -118,6 +132,8 @@ class Dataset:
             adjusters,
             identifiers=identifiers,
             sample_ids=ids,
+            ids_name_subjects=not stacked or (index is not None and index.name is not None),
+            groups=grouping,
             family=family,
             event=event,
             reference=reference,
@@ -147,6 +163,7 @@ class Dataset:
         if "whole" not in self._digests:
             labels: list[object] = [self.names, self.sample_ids, self.family, self.response]
             labels += [list(self.covariates.columns), list(self.categories.items())]
+            labels.append(None if self.groups is None else self.groups.tolist())
             whole = hashlib.sha256(json.dumps([*labels, self.truth is None]).encode())
             for part in (self.values, self.y, self.covariates, self.truth):
                 if part is not None:
@@ -179,6 +196,8 @@ class Dataset:
         binary = coded.family == "binomial"
         adjusters = self.covariates.to_numpy(), list(self.covariates.columns)
         check_covariates(*adjusters, coded.y, response, binary=binary)
+        if binary:
+            check_classes(self.groups, coded.y, response)
         other = replace(
             self,
             y=_frozen(coded.y.copy()),
@@ -216,6 +235,8 @@ def assemble(
     *,
     identifiers: Sequence[Identifier] = (),
     sample_ids: tuple[str, ...] | None = None,
+    ids_name_subjects: bool = False,
+    groups: Grouping = None,
     family: Family | None = None,
     event: Label | None = None,
     reference: Label | None = None,
@@ -228,14 +249,15 @@ def assemble(
     n, given = len(outcome.numbers), variables.numbers
     _check_size(n, n)
     said = list(notes)
-    for identifier in identifiers:
-        identifier.check_independent()
+    subjects = list(identifiers)
+    if sample_ids and ids_name_subjects:
+        subjects.append(Identifier("the sample IDs", np.array(sample_ids, object), True))
     if identifiers and sample_ids is None:
         labels = identifiers[0].labels
         sample_ids = tuple(label or f"row {i}" for i, label in enumerate(labels, 1))
         said.append(f"The sample IDs are those of {short(identifiers[0].name)}.")
         identifiers = identifiers[1:]
-    samples = sample_ids or numbered("", n)
+    samples = distinct(sample_ids)[0] if sample_ids else numbered("", n)
     said += left_out((found.name for found in identifiers), "column", "of IDs or row numbers")
 
     coded = code_response(outcome, samples, family, event, reference)
@@ -257,7 +279,10 @@ def assemble(
     y = coded.y[kept]
     check_covariates(c.values, c.names, y, coded.name, binary=coded.family == "binomial")
     check_no_copy(values, x.names, y, coded.name)
-    said += [*dropped, *coding, *c.notes, *x.notes]
+    group_of, grouped = find_groups(groups, subjects, kept, values, samples)
+    if coded.family == "binomial":
+        check_classes(group_of, y, coded.name)
+    said += [*dropped, *coding, *grouped, *c.notes, *x.notes]
     said += describe_variables(values, x.names)
     return Dataset(
         values=_frozen(values),
@@ -269,6 +294,7 @@ def assemble(
         covariates=pd.DataFrame(c.values, pd.Index(samples), pd.Index(c.names), copy=True),
         categories=x.categories,
         notes=tuple(said),
+        groups=group_of,
         _response_notes=tuple(coding),
     )
 
@@ -304,11 +330,16 @@ def _check_size(usable: int, rows: int, reasons: Sequence[str] = ()) -> None:
         raise DataError(" ".join([need, *reasons]))
 
 
-def _one_column(y: Any) -> Columns:
-    column = Columns.of(y, "y")
+def _one_column(values: Any, role: str = "y") -> Columns:
+    column = Columns.of(values, role)
     if len(column.names) != 1:
-        raise DataError(f"y must be one column, but it has {len(column.names):,}.")
+        raise DataError(f"{role} must be one column, but it has {len(column.names):,}.")
     return column
+
+
+def _labels(values: Any, column: Columns) -> Labels:
+    """Labels as they were given: as numbers, 1.1 and 1.10 or two long IDs would be one."""
+    return np.where(column.missing()[:, 0], "", np.ravel(values).astype(str).astype(object))
 
 
 def _common_index(**inputs: Any) -> pd.Index | None:

@@ -1,7 +1,6 @@
 """Columns that name or count the samples, and so must not become variables."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +8,6 @@ import numpy as np
 from hdexplore.arrays import Flags, Floats
 from hdexplore.data.cells import Labels, is_dressed_number
 from hdexplore.data.columns import Columns
-from hdexplore.data.wording import short
-from hdexplore.errors import DataError
 
 _UNITS = "sample|subject|patient|participant|individual|person|animal|mouse|donor|specimen"
 SAMPLE_NAME = re.compile(
@@ -30,19 +27,13 @@ class Identifier:
 
     name: str
     labels: Labels
+    names_subjects: bool = False
+    """Whether rows that share a label come from one subject, not just from one plate."""
 
-    def check_independent(self) -> None:
-        """Refuse sample IDs of which one repeats.
-
-        Rows from one subject are not independent, and treating them so gives false findings.
-        """
-        for label, count in Counter(filter(None, self.labels)).most_common(1):
-            if count > 1 and SAMPLE_NAME.fullmatch(self.name):
-                raise DataError(
-                    f"The ID {short(label)} appears {count} times in column {self.name}, and the "
-                    "methods need independent samples. Keep one row for each ID, or their average. "
-                    "If the rows are independent, exclude the column."
-                )
+    @classmethod
+    def of(cls, name: str, labels: Labels) -> "Identifier":
+        """Judge by its heading whether a column names subjects."""
+        return cls(name, labels, bool(SAMPLE_NAME.fullmatch(name)) or name == "column 1")
 
 
 def find_identifiers(columns: Columns) -> list[int]:

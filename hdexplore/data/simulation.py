@@ -83,7 +83,7 @@ def simulate(
         base = design
     else:
         x = DESIGNS[design].draw(generator, n, p, correlation or 0.0, block_size)
-        base = Dataset.from_arrays(x, generator.standard_normal(n), names=names)
+        base = Dataset.from_arrays(x, generator.standard_normal(n), names=names, groups=False)
 
     columns, scale = _standardised(base, places)
     effects = generator.choice([-1, 1], len(places)) * generator.uniform(

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from hdexplore.data.cells import Labels, folded, parse_labels
 from hdexplore.data.columns import Columns
 from hdexplore.data.dataset import Dataset, assemble
 from hdexplore.data.grid import split_rows
+from hdexplore.data.groups import Grouping
 from hdexplore.data.identifiers import Identifier, find_identifiers
 from hdexplore.data.layout import ends_in_summary, find_table
 from hdexplore.data.orientation import check_orientation
@@ -89,6 +91,7 @@ class Table:
         event: Label | None = None,
         reference: Label | None = None,
         exclude: Iterable[str] = (),
+        groups: str | Literal[False] | None = None,
     ) -> Dataset:
         """Give the columns their roles and check them. The keywords are those of `read_data`."""
         target = self._position(self._only_response() if response is None else response)
@@ -99,12 +102,19 @@ class Table:
                 f"{listing(twice)} can be only one of the response, a covariate and an "
                 "excluded column."
             )
+        grouping: Grouping = None if groups is None else False
+        if groups is not None and groups is not False:
+            j = self._position(groups)
+            grouping = Identifier(self.columns[j], self._identifiers.get(j, self._cells.labels(j)))
+            if j not in self._identifiers:
+                roles[j] += 1
         identifiers = {j: labels for j, labels in self._identifiers.items() if j not in roles}
         return assemble(
             self._cells.without([*roles, *identifiers]),
             self._cells.take([target]),
             self._cells.take(adjusters),
-            identifiers=[Identifier(self.columns[j], ids) for j, ids in identifiers.items()],
+            identifiers=[Identifier.of(self.columns[j], ids) for j, ids in identifiers.items()],
+            groups=grouping,
             family=family,
             event=event,
             reference=reference,
@@ -191,6 +201,7 @@ def read_data(
     event: Label | None = None,
     reference: Label | None = None,
     exclude: Iterable[str] = (),
+    groups: str | Literal[False] | None = None,
 ) -> Dataset:
     """Read a table with a header and a row for each sample. `notes` says what was done to it.
 
@@ -203,6 +214,7 @@ def read_data(
         event: The class of the response that is coded 1.
         reference: The class coded 0, leaving other classes out. By default all the rest.
         exclude: Columns to leave out. All others, except sample IDs, are the variables.
+        groups: The column that says which samples belong together, or False if none do.
 
     Raises:
         DataError: The file cannot be read or analysed. The message names the cause.
@@ -214,4 +226,5 @@ def read_data(
         event=event,
         reference=reference,
         exclude=exclude,
+        groups=groups,
     )

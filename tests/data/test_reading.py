@@ -213,11 +213,17 @@ def test_long_numeric_ids_keep_their_digits():
     assert read(with_column("id", ids), exclude="sample").sample_ids == tuple(ids)
 
 
-def test_repeated_subjects_are_refused_unless_their_column_is_excluded():
+def test_repeated_subjects_are_the_groups_unless_cleared():
     content = with_column("subject", [f"P{i // 2}" for i in range(24)])
-    with pytest.raises(hd.DataError, match=r"P0 appears 2 times .* independent"):
-        read(content)
-    assert_clean(read(content, exclude=["subject"]))
+    assert read(content).groups.tolist() == [i // 2 for i in range(24)]
+    assert read(content, groups=False).groups is None
+    assert read(content, exclude=["subject"]).groups is None
+
+
+def test_a_column_of_groups_is_no_variable():
+    data = read(with_column("litter", [str(i % 12) for i in range(24)]), groups="litter")
+    assert_clean(data)
+    assert data.groups.tolist() == [i % 12 for i in range(24)]
 
 
 def test_columns_take_the_roles_they_are_given():
