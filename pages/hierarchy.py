@@ -3,7 +3,7 @@
 import streamlit as st
 
 from hdexplore import compute
-from hdexplore.charts.dendrogram import findings_table
+from hdexplore.charts.dendrogram import VAGUE, findings_table
 from hdexplore.ui import analyses, search, state, tables, text, verdicts, waiting
 from hdexplore.ui.components import dendrogram
 from hdexplore.ui.findings import answer
@@ -29,6 +29,11 @@ if findings.empty:
     )
 else:
     st.subheader("Findings", anchor=False)
+    if findings["size"].max() >= VAGUE:
+        st.caption(
+            "To locate a signal takes more samples, or fewer variables chosen without looking at "
+            "the response. Meanwhile, Intervals ranks the variables one by one."
+        )
     tables.show(findings, alt="The findings", file_name="findings.csv")
 text.notes(test.notes)
 

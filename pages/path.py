@@ -20,5 +20,5 @@ table = selected_table(data, path, step)
 if table.empty:
     st.caption("No variable is selected at this λ.")
 else:
-    st.caption("The Lasso shrinks its estimates towards zero, so they understate the effects.")
+    st.caption("The Lasso shrinks its estimates towards zero, so they tend to understate effects.")
     tables.show(table, alt="The selected variables", file_name="lasso.csv")

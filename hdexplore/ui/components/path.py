@@ -18,9 +18,4 @@ def show(payload: dict[str, Any], step: int) -> None:
     def commit() -> None:
         state.set_my_lambda(payload["lambdas"][st.session_state[key]["step"]])
 
-    # The browser reads the step only when it mounts the component. Holding it until the next
-    # mount keeps the message the same, and Streamlit does not send a large message twice.
-    if key not in st.session_state:
-        st.session_state.path_start = step
-    data = payload | {"step": st.session_state.path_start, "palettes": PALETTES}
-    _component(key=key, data=data, on_step_change=commit)
+    _component(key=key, data=payload | {"step": step, "palettes": PALETTES}, on_step_change=commit)

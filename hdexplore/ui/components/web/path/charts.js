@@ -42,7 +42,9 @@ export class PathCharts {
     this.xs = lambdas.map(this.x);
     this.range = padded(extent([0, ...variables.flatMap((one) => extent(one.standard))]), 0.05);
     this.y = linear(this.range, [this.upper.bottom, this.upper.top]);
-    const bounds = cv.mean.flatMap((mean, k) => (mean === null ? [] : [mean - cv.se[k], mean + cv.se[k]]));
+    const bounds = cv.mean.flatMap((mean, k) =>
+      mean === null ? [] : [mean - cv.se[k], mean + cv.se[k]],
+    );
     this.errorRange = padded(extent(bounds), 0.08);
     this.errorY = linear(this.errorRange, [this.lower.bottom, this.lower.top]);
 
@@ -61,7 +63,11 @@ export class PathCharts {
     const { lambdas, cv, truth } = this.model;
     const { lower, width } = this;
     const powers = [];
-    for (let power = Math.floor(Math.log10(lambdas.at(-1))); 10 ** power <= lambdas[0]; power += 1) {
+    for (
+      let power = Math.floor(Math.log10(lambdas.at(-1)));
+      10 ** power <= lambdas[0];
+      power += 1
+    ) {
       powers.push(10 ** power);
     }
     const round = [1, 5, 2].flatMap((factor) => powers.map((power) => factor * power));
@@ -154,7 +160,8 @@ export class PathCharts {
       svg("path", { class: "needle", d: line }),
       svg("rect", { class: "flag", x: middle - half, y: 23, width: 2 * half, height: 22, rx: 11 }),
       caption(middle, 34, "middle", text, { class: "flag-text" }),
-      error !== null && svg("circle", { class: "error-dot", cx: x, cy: this.errorY(error), r: 4.5 }),
+      error !== null &&
+        svg("circle", { class: "error-dot", cx: x, cy: this.errorY(error), r: 4.5 }),
       ...this.#names(step, selected),
     ];
     this.cursor.replaceChildren(...parts.filter(Boolean));

@@ -1,11 +1,11 @@
 // Observed against fitted values. The points are on a canvas, as there may be thousands.
 
 import { freshContext, html, resize, svg } from "../shared/dom.js";
-import { clamp, linear, padded, ticks } from "../shared/scale.js";
-import { number, percent, whole } from "../shared/text.js";
-import { caption, gridLines } from "./axes.js";
+import { clamp, linear, padded, spaced, ticks } from "../shared/scale.js";
+import { percent, textWidth, whole } from "../shared/text.js";
+import { caption, gridLines, tickFormat } from "./axes.js";
 
-const BOX = { left: 46, right: 8, top: 8, bottom: 170, height: 208 };
+const BOX = { right: 8, top: 8, bottom: 170, height: 208 };
 const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 
 export class FitChart {
@@ -19,9 +19,12 @@ export class FitChart {
     const { range, observed, sampled } = this.model.fit;
     const { binary } = this.model;
     const width = this.frame.clientWidth;
-    const right = width - BOX.right;
     const shown = padded(range, 0.04);
-    const x = linear(shown, [BOX.left, right]);
+    const values = binary ? [0, 0.5, 1] : ticks(shown, 4);
+    const format = tickFormat(values);
+    const widest = Math.max(...values.map((value) => textWidth(format(value), theme.font(11))));
+    const [left, right] = [widest + 26, width - BOX.right];
+    const x = linear(shown, [left, right]);
     const y = linear(binary ? [-0.35, 1.35] : shown, [BOX.bottom, BOX.top]);
     this.x = linear([0, 65535], range.map(x));
     // The two classes are spread into bands, the same way at every λ.
@@ -32,16 +35,17 @@ export class FitChart {
     const guide = binary
       ? `M${x(0.5)},${BOX.top}V${BOX.bottom}`
       : `M${x(low)},${y(low)}L${x(high)},${y(high)}`;
-    const values = binary ? [0, 0.5, 1] : ticks(shown, 4);
     const across = binary ? "Fitted probability" : "Fitted";
     const part = sampled ? `, ${whole(observed.length)} samples shown` : "";
     const middle = (BOX.top + BOX.bottom) / 2;
     resize(this.frame.querySelector("svg"), width, BOX.height).replaceChildren(
-      ...gridLines(binary ? [0, 1] : values, y, BOX.left, right),
-      svg("path", { class: "rule", d: `M${BOX.left},${BOX.bottom}H${right}` }),
+      ...gridLines(binary ? [0, 1] : values, y, left, right),
+      svg("path", { class: "rule", d: `M${left},${BOX.bottom}H${right}` }),
       svg("path", { class: "landmark", d: guide }),
-      ...values.map((value) => caption(x(value), BOX.bottom + 12, "middle", number(value))),
-      caption((BOX.left + right) / 2, BOX.bottom + 29, "middle", across + part),
+      ...spaced(values, x, widest + 8).map((value) =>
+        caption(x(value), BOX.bottom + 12, "middle", format(value)),
+      ),
+      caption((left + right) / 2, BOX.bottom + 29, "middle", across + part),
       caption(0, 0, "middle", "Observed", { transform: `translate(6,${middle}) rotate(-90)` }),
     );
     this.context = freshContext(this.frame.querySelector("canvas"), width, BOX.height);

@@ -9,12 +9,13 @@ import { PathModel } from "./model.js";
 import { leadSentence, showSelection } from "./selection.js";
 
 // A held arrow key is one move, and not thirty a second.
-const COMMIT_DELAY = 120;
+const KEY_DELAY = 120;
 
 class LassoPath {
   constructor(root, data) {
     this.root = root;
     this.model = new PathModel(data);
+    // Read once: later messages only echo a step that the hand may since have left.
     this.step = data.step;
     this.charts = new PathCharts(root.querySelector(".charts"), this.model);
     this.fit = new FitChart(root.querySelector(".fit"), this.model);
@@ -23,7 +24,7 @@ class LassoPath {
     this.slider = root.querySelector("input");
     this.slider.max = this.model.steps - 1;
     this.slider.oninput = () => this.moveTo(this.slider.valueAsNumber);
-    this.slider.onchange = () => this.commit();
+    this.slider.onchange = () => this.commit(KEY_DELAY);
 
     this.jumps = data.landmarks.map(({ step, name, meaning }) => {
       const button = html("button", { title: meaning }, name);
@@ -72,11 +73,11 @@ class LassoPath {
     this.show();
   }
 
-  commit() {
+  commit(delay = 0) {
     const { step } = this;
     clearTimeout(this.timer);
     const send = () => this.root.isConnected && this.setStateValue("step", step);
-    this.timer = setTimeout(send, COMMIT_DELAY);
+    this.timer = setTimeout(send, delay);
   }
 
   draw() {
@@ -93,7 +94,9 @@ class LassoPath {
   /** Make room for the longest sentence, so that the charts do not jump under the hand. */
   reserveLead() {
     const { model, lead } = this;
-    const sentences = model.lambdas.map((_, step) => leadSentence(model, step, model.selected(step)));
+    const sentences = model.lambdas.map((_, step) =>
+      leadSentence(model, step, model.selected(step)),
+    );
     const blocks = sentences.map((sentence) => html("span", { style: "display: block" }, sentence));
     lead.style.minHeight = "";
     lead.replaceChildren(...blocks);

@@ -59,7 +59,9 @@ export function showSelection(list, step, selected, colour, point) {
     return item;
   };
   const rest = selected.length - shown.length;
-  const note = selected.length ? rest && `and ${whole(rest)} more, all smaller` : "None. Drag λ to the right.";
+  const note = selected.length
+    ? rest && `and ${whole(rest)} more, all smaller`
+    : "None. Drag λ to the right.";
   const last = note ? [html("li", { class: "soft note" }, note)] : [];
   list.replaceChildren(...shown.map(row), ...last);
 }

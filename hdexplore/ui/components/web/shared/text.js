@@ -3,7 +3,10 @@
 const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 const ruler = document.createElement("canvas").getContext("2d");
 
-export const whole = (value) => value.toLocaleString("en-US");
+// Made once: toLocaleString builds one of these at every call.
+const decimal = new Intl.NumberFormat("en-US", { maximumFractionDigits: 16 });
+
+export const whole = (value) => decimal.format(value);
 
 export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -14,11 +17,13 @@ export function number(value, digits = 3) {
   if (value === 0) return "0";
   const [mantissa, exponent] = value.toExponential(digits - 1).split("e");
   const power = Number(exponent);
-  const raised = String(power).replace(/\d/g, (digit) => SUPERSCRIPTS[digit]).replace("-", "⁻");
+  const raised = String(power)
+    .replace(/\d/g, (digit) => SUPERSCRIPTS[digit])
+    .replace("-", "⁻");
   const text =
     power < -3 || power > 5
       ? `${mantissa}×10${raised}`
-      : Number(value.toPrecision(digits)).toLocaleString("en-US", { maximumFractionDigits: 8 });
+      : decimal.format(Number(value.toPrecision(digits)));
   return text.replace("-", "−");
 }
 

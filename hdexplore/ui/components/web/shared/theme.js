@@ -37,5 +37,9 @@ export function readTheme(root, palettes) {
     grid: mix(background, text, 0.08),
   };
   for (const [name, colour] of Object.entries(colours)) root.style.setProperty(`--${name}`, colour);
-  return { ...colours, family, font: (size, weight = 400) => `${weight} ${size}px ${family}` };
+  return withFamily(colours, family);
+}
+
+export function withFamily(theme, family) {
+  return { ...theme, family, font: (size, weight = 400) => `${weight} ${size}px ${family}` };
 }

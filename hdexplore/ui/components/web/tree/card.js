@@ -7,7 +7,8 @@ import { mix } from "../shared/theme.js";
 import { FALSE_MARK, TRUE_MARK } from "./marks.js";
 import { title, truthNote, verdict } from "./words.js";
 
-const MAP_SIZE = 120;
+const MAP_SIZE = 124;
+const MOST_WRITTEN = 5;
 const PENDING = "…";
 
 /** `group` holds the server's details of `node`, or is null while they are on their way. */
@@ -50,7 +51,12 @@ function facts(node, group) {
 function members(node, { members: names, trueMembers }) {
   if (node.size === 1) return null;
   const chip = (name) =>
-    html("li", {}, name, trueMembers.includes(name) && html("span", { class: "truth" }, ` ${TRUE_MARK}`));
+    html(
+      "li",
+      {},
+      name,
+      trueMembers.includes(name) && html("span", { class: "truth" }, ` ${TRUE_MARK}`),
+    );
   const more = node.size - names.length;
   return html(
     "ul",
@@ -65,6 +71,11 @@ function correlationMap(node, { mapped, correlations }, theme) {
   const context = freshContext(canvas, MAP_SIZE, MAP_SIZE);
   const cell = MAP_SIZE / mapped.length;
   const side = mapped.length <= 12 ? cell - 1 : cell + 0.5;
+  Object.assign(context, {
+    font: theme.font(11, 600),
+    textAlign: "center",
+    textBaseline: "middle",
+  });
   const shades = new Map();
   const shade = (r) => mix(theme.grid, r < 0 ? theme.negative : theme.positive, Math.abs(r));
   correlations.forEach((row, i) =>
@@ -72,6 +83,9 @@ function correlationMap(node, { mapped, correlations }, theme) {
       if (!shades.has(r)) shades.set(r, shade(r));
       context.fillStyle = shades.get(r);
       context.fillRect(j * cell, i * cell, side, side);
+      if (mapped.length > MOST_WRITTEN) return;
+      context.fillStyle = Math.abs(r) > 0.7 ? "white" : theme.text;
+      context.fillText(number(r, 2).replace("0.", "."), (j + 0.5) * cell, (i + 0.5) * cell);
     }),
   );
   canvas.onpointermove = (event) => {
@@ -79,8 +93,8 @@ function correlationMap(node, { mapped, correlations }, theme) {
     const [i, j] = [y, x].map((at) => clamp(Math.floor(at / cell), 0, mapped.length - 1));
     canvas.title = `${mapped[i]} and ${mapped[j]}: r = ${number(correlations[i][j], 2)}`;
   };
-  const sampled = mapped.length < node.size ? ` of ${mapped.length}` : "";
+  const sampled = mapped.length < node.size ? `, ${mapped.length} shown` : "";
   const swatch = (colour, sign) => [html("i", { style: `background: ${colour}` }), sign];
-  const key = [`r${sampled}`, ...swatch(theme.negative, "−1"), ...swatch(theme.positive, "+1")];
+  const key = ["r", ...swatch(theme.negative, "−1"), ...swatch(theme.positive, "+1"), sampled];
   return html("figure", {}, canvas, html("figcaption", { class: "soft" }, key));
 }

@@ -1,15 +1,20 @@
 // The open part of the tree as an SVG file that needs nothing else.
 
 import { html, resize, svg } from "../shared/dom.js";
+import { withFamily } from "../shared/theme.js";
 import { legend } from "./legend.js";
+import { Marks } from "./marks.js";
 import { picture } from "./picture.js";
 
 const WIDTH = 960;
 const BORDER = 24;
+// The page's own font is not there when the file is opened.
+const COMMON_FONTS = "Helvetica, Arial, sans-serif";
 // Characters that a name may hold and XML may not.
 const NOT_XML = /[\u0000-\u0008\u000b\u000c\u000e-\u001f\ufffe\uffff]/g;
 
-export function downloadPicture(layout, view, marks, caption) {
+export function downloadPicture(layout, view, { theme, alpha }, caption) {
+  const marks = new Marks(withFamily(theme, COMMON_FONTS), alpha);
   const { background, family, text } = marks.theme;
   const everything = view.unbounded(WIDTH);
   const key = legend(marks, layout.items, WIDTH);
@@ -17,10 +22,15 @@ export function downloadPicture(layout, view, marks, caption) {
   const at = (y, parts) => svg("g", { transform: `translate(${BORDER},${y})` }, parts);
   const file = svg(
     "svg",
-    { "font-family": `${family}, Helvetica, Arial, sans-serif` },
+    { "font-family": family },
     svg("title", {}, caption),
     svg("rect", { width, height, fill: background }),
-    marks.text(BORDER + 12, BORDER + 6, { fill: text, "font-size": 16, "font-weight": 700 }, caption),
+    marks.text(
+      BORDER + 12,
+      BORDER + 6,
+      { fill: text, "font-size": 16, "font-weight": 700 },
+      caption,
+    ),
     at(2 * BORDER + 4, picture(layout, everything, marks)),
     at(2 * BORDER + 12 + everything.height, key.parts),
   );

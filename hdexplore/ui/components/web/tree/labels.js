@@ -10,12 +10,15 @@ const LINE = 15;
 
 function stars(item) {
   if (item.truth === 0) return "";
-  return item.truth > 3 ? ` ${TRUE_MARK}×${whole(item.truth)}` : ` ${TRUE_MARK.repeat(item.truth)}`;
+  const marks = item.truth > 3 ? `${TRUE_MARK}×${whole(item.truth)}` : TRUE_MARK.repeat(item.truth);
+  // After a list of names, a bare star would seem to belong to the last of them.
+  return item.size > 1 && (item.finding || item.leaf) ? `\u2002holds ${marks}` : ` ${marks}`;
 }
 
 /** The items whose labels fit without touching. Findings come first, then the largest groups. */
 export function labelled(items, middle, selected) {
-  const rank = (item) => (item.finding ? 3 : item.found || item.id === selected ? 2 : item.truth ? 1 : 0);
+  const rank = (item) =>
+    item.finding ? 3 : item.found || item.id === selected ? 2 : item.truth ? 1 : 0;
   const taken = new Set();
   const fits = (item) => {
     const half = item.finding ? 8 : 6;
@@ -32,8 +35,8 @@ export function labelled(items, middle, selected) {
 export function label(item, marks, x, y, width, height) {
   const { theme } = marks;
   const star = svg("tspan", { fill: theme.truth }, stars(item));
-  const room = width - textWidth(stars(item), theme.font(14));
-  if (item.finding) return findingLabel(item, marks, star, x, y, room, height);
+  if (item.finding) return findingLabel(item, marks, star, x, y, width, height);
+  const room = width - textWidth(stars(item), theme.font(12));
   const font = theme.font(12, item.found ? 700 : 400);
   const steps = item.fold && ` in ${whole(item.fold)} steps`;
   const text = item.leaf
@@ -51,12 +54,13 @@ function sizeOf(item) {
   return counted(item.size, "variable") + (item.waiting ? " …" : "");
 }
 
-function findingLabel(item, marks, star, x, y, room, height) {
+function findingLabel(item, marks, star, x, y, width, height) {
   const { theme } = marks;
   const bold = { fill: theme.text, "font-size": 14, "font-weight": 700 };
   const font = theme.font(14, 700);
   const warning = { fill: theme.wrong, "font-weight": 700 };
   const p = `p ${pValue(item.p)}`;
+  const room = width - textWidth(stars(item), font);
   const lines = Math.floor(height / LINE);
   const beside = textWidth(p, theme.font(12)) + 8;
   const short = item.size === 1 && !item.wrong && textWidth(item.names[0], font) + beside <= room;
@@ -66,17 +70,23 @@ function findingLabel(item, marks, star, x, y, room, height) {
     const [name] = heading(item, 1, font, item.wrong ? room - 18 : room);
     return [marks.text(x, y, bold, name, star, svg("tspan", look, after))];
   }
-  const heads = heading(item, lines - 1, font, room);
+  const alone = item.size === 1;
+  const heads = heading(item, lines - 1, font, alone ? room : width);
   const wrong = item.wrong ? `${FALSE_MARK} false finding\u2002` : "";
-  const left = room - textWidth(wrong, theme.font(12, 700));
-  const facts = item.size > 1 ? `${sizeOf(item)} · ${p}` : p;
+  const left = width - textWidth(wrong + stars(item), theme.font(12, 700));
+  const facts = alone ? p : `${sizeOf(item)} · ${p}`;
   const fitting = [facts, p].find((text) => textWidth(text, theme.font(12)) <= left);
   const first = y - (LINE * heads.length) / 2;
   return [
-    ...heads.map((head, k) =>
-      marks.text(x, first + LINE * k, bold, head, k === heads.length - 1 && star),
+    ...heads.map((head, k) => marks.text(x, first + LINE * k, bold, head, alone && star)),
+    marks.text(
+      x,
+      first + LINE * heads.length,
+      {},
+      svg("tspan", warning, wrong),
+      fitting,
+      !alone && star,
     ),
-    marks.text(x, first + LINE * heads.length, {}, svg("tspan", warning, wrong), fitting),
   ];
 }
 
@@ -89,6 +99,7 @@ function heading(item, lines, font, width) {
   const { names, size } = item;
   const start = (count) => `${names.slice(0, count).join(", ")},`;
   const count = names.findLastIndex((_, k) => fits(start(k + 1))) + 1;
-  if (lines < 2 || count === 0 || count >= names.length) return [nameList(names, size, font, width)];
+  if (lines < 2 || count === 0 || count >= names.length)
+    return [nameList(names, size, font, width)];
   return [start(count), nameList(names.slice(count), size - count, font, width)];
 }

@@ -39,7 +39,8 @@ export function layOut(items) {
 function placeAcross(items) {
   const isGroup = (item) => !item.leaf && !item.fold;
   const marks = [];
-  // The sort is stable, so that a parent precedes a child with which it ties.
+  // No child may precede its parent: rounding is undone here, and the sort is stable for ties.
+  for (const item of items) item.r2 = Math.max(item.r2, item.above?.r2 ?? 0);
   for (const item of items.filter(isGroup).sort((a, b) => a.r2 - b.r2)) {
     const last = marks.at(-1);
     const step = item.afterFold ? 2.2 * LEAST_STEP : LEAST_STEP;

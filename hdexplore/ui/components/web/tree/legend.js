@@ -31,7 +31,8 @@ function entries(marks, items) {
     parts: [...sample, marks.text(SAMPLE, 0, {}, text)],
     width: SAMPLE + textWidth(text, theme.font(12)),
   });
-  const sign = (mark, fill) => marks.text(12, 0, { fill, "font-size": 14, "text-anchor": "middle" }, mark);
+  const sign = (mark, fill) =>
+    marks.text(12, 0, { fill, "font-size": 14, "text-anchor": "middle" }, mark);
   const finding = { status: "rejected", finding: true, p: marks.alpha / 10 ** (DECADES / 2) };
   const [kept, untested] = [{ status: "kept" }, { status: "untested" }];
   return [

@@ -109,8 +109,10 @@ class Dendrogram {
     if (select && !item.fold) this.selected = item.id;
     this.active = item.fold ? item.above.id : item.id;
     this.arrange();
+    if (item.fold) this.view.show(this.item(this.active));
     this.showTip(null);
     this.draw();
+    this.scrollTo(this.active, "nearest");
     this.report();
   }
 
@@ -159,7 +161,7 @@ class Dendrogram {
   }
 
   scrollTo(id, block) {
-    this.pictureElement.querySelector(`#${itemId(id)} .handle`)?.scrollIntoView({ block });
+    this.pictureElement.querySelector(`#${itemId(id)} > rect`)?.scrollIntoView({ block });
   }
 
   deselect() {

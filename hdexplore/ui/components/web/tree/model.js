@@ -2,6 +2,26 @@
 
 const SHORTEST_FOLD = 6;
 
+// The fields of a node, with what holds where the server leaves one out. Objects of one shape
+// are also several times quicker to copy.
+const BLANK = {
+  id: null,
+  parent: null,
+  size: 0,
+  r2: 1,
+  p: undefined,
+  heir: null,
+  names: null,
+  truth: 0,
+  leaf: false,
+  finding: false,
+  vague: false,
+  wrong: false,
+  fold: 0,
+  status: null,
+  children: null,
+};
+
 export class TreeModel {
   nodes = new Map();
   open = new Set();
@@ -14,7 +34,7 @@ export class TreeModel {
     this.nodes = new Map();
     for (const record of records) {
       const status = record.p === undefined ? "untested" : record.p <= alpha ? "rejected" : "kept";
-      const node = { truth: 0, ...record, status, children: [] };
+      const node = Object.assign({ ...BLANK }, record, { status, children: [] });
       this.nodes.set(node.id, node);
       this.nodes.get(node.parent)?.children.push(node);
     }
@@ -59,7 +79,7 @@ export class TreeModel {
     const pending = [{ node: this.root, above: null }];
     while (pending.length) {
       const { node, above, inChain } = pending.pop();
-      const item = { ...node, above, below: [], level: (above?.level ?? 0) + 1 };
+      const item = Object.assign({ ...node }, { above, below: [], level: (above?.level ?? 0) + 1 });
       item.afterFold = Boolean(above?.below[0]?.fold);
       item.found = node.id === this.found;
       above?.below.push(item);
@@ -105,6 +125,7 @@ export class TreeModel {
     const shed = chain.flatMap((node) => this.#shed(node));
     const total = (field) => shed.reduce((sum, node) => sum + node[field], 0);
     return {
+      ...BLANK,
       id: `fold-${chain[0].id}`,
       fold: chain.length,
       size: total("size"),

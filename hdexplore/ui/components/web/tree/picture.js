@@ -9,7 +9,8 @@ import { description } from "./words.js";
 
 const AXIS_TICKS = [1, 0.5, 0.1, 0.01, 0.8, 0.2, 0.05, 0.9, 0.3, 0.02, 0.7, 0.4, 0.6, 0.005];
 // Rows thinner than this share their pixels with a neighbour, and only one of them is drawn.
-const THINNEST_ROW = 2;
+const THINNEST_ROW = 5;
+const CROWDED = 0.25;
 
 export const itemId = (id) => `group-${id}`;
 
@@ -18,13 +19,19 @@ export function picture({ items, axis }, view, marks, { selected, active } = {})
   const shown = visible(items, view, active);
   const withText = shown.filter((item) => item.finding || item.below.length === 0);
   const named = labelled(withText, (item) => labelBox(item, view).y, selected);
-  const branches = shown.filter((item) => item.above).map((item) => [item, branch(item, view, marks)]);
+  const branches = shown
+    .filter((item) => item.above)
+    .map((item) => [item, branch(item, view, marks)]);
   const layer = (wanted) => branches.filter(([item]) => wanted(item)).flatMap(([, made]) => made);
   return [
     svg(
       "defs",
       {},
-      svg("clipPath", { id: "branches" }, svg("rect", { width: view.edge + 9, height: view.height })),
+      svg(
+        "clipPath",
+        { id: "branches" },
+        svg("rect", { width: view.edge + 9, height: view.height }),
+      ),
     ),
     svg(
       "g",
@@ -32,7 +39,7 @@ export function picture({ items, axis }, view, marks, { selected, active } = {})
       shown.filter((item) => item.finding).map((item) => findingBand(item, view, marks)),
       svg(
         "g",
-        { "clip-path": "url(#branches)" },
+        clipping(view),
         layer((item) => item.status !== "rejected"),
         layer((item) => item.status === "rejected"),
       ),
@@ -41,6 +48,9 @@ export function picture({ items, axis }, view, marks, { selected, active } = {})
     axisStrip(axis, view, marks),
   ];
 }
+
+/** Branches reach into the labels only when zoomed, and clipping is slow to paint. */
+const clipping = (view) => (view.zoom > 1 ? { "clip-path": "url(#branches)" } : {});
 
 function visible(items, view, active) {
   const drawn = new Set();
@@ -51,10 +61,10 @@ function visible(items, view, active) {
     if (Math.max(joint, ...reach) < AXIS_HEIGHT || Math.min(joint, ...reach) > view.height) {
       return item.id === active;
     }
-    const cell = `${item.status} ${item.below.length > 0} ${Math.round(view.y(item.y) / THINNEST_ROW)}`;
-    const crowded = view.stretch < 0.2 && drawn.has(cell);
-    drawn.add(cell);
-    return !crowded || item.finding || item.found || item.id === active;
+    if (view.stretch > CROWDED || item.finding || item.found || item.id === active) return true;
+    const cell = (at) => Math.round(at / THINNEST_ROW);
+    const place = `${item.status} ${cell(view.x(item.x))} ${cell(view.y(item.y))} ${cell(joint)}`;
+    return !drawn.has(place) && drawn.add(place);
   });
 }
 
@@ -84,7 +94,15 @@ function group(item, view, marks, named, selected, active) {
   const open = item.below.length > 0;
   const box = labelBox(item, view);
   const target = (part, left, middle, width, height) =>
-    svg("rect", { class: part, x: left, y: middle - height / 2, width, height, rx: 5, fill: "none" });
+    svg("rect", {
+      class: part,
+      x: left,
+      y: middle - height / 2,
+      width,
+      height,
+      rx: 5,
+      fill: "none",
+    });
   const left = Math.min(x, view.edge) - (item.fold ? 22 : item.leaf ? 8 : 0);
   const handle = open
     ? x <= view.edge && target("handle", x - 9, y, 18, 18)
@@ -104,7 +122,7 @@ function group(item, view, marks, named, selected, active) {
       "aria-selected": item.id === selected,
       "aria-label": description(item).join(". "),
     },
-    svg("g", { "clip-path": "url(#branches)" }, shape(item, view, marks, box.height)),
+    svg("g", clipping(view), shape(item, view, marks, box.height)),
     named && label(item, marks, labelX, box.y, view.width - labelX - 6, box.height),
     handle,
     (!open || item.finding) &&
@@ -123,17 +141,21 @@ function shape(item, view, marks, height) {
 function axisStrip(axis, view, marks) {
   const { background, line } = marks.theme;
   const at = (r2) => view.x(axis(r2));
-  const inView = AXIS_TICKS.filter((r2) => axis(r2) !== null && at(r2) > 10 && at(r2) <= view.edge + 1);
+  const inView = AXIS_TICKS.filter(
+    (r2) => axis(r2) !== null && at(r2) > 10 && at(r2) <= view.edge + 1,
+  );
   const base = AXIS_HEIGHT - 7;
   const ticks = spaced(inView, at, 38);
   const d = `M12,${base}H${view.edge}${ticks.map((r2) => `M${at(r2)},${base}v-4`).join("")}`;
   return svg(
     "g",
     { "aria-hidden": true },
-    svg("rect", { width: view.width, height: AXIS_HEIGHT - 2, fill: background }),
+    svg("rect", { width: view.width, height: AXIS_HEIGHT - 6, fill: background }),
     svg("path", { d, stroke: line, "stroke-width": 0.75 }),
     marks.text(12, 9, {}, "Mean r² where a group splits (uneven scale)"),
-    ticks.map((r2) => marks.text(at(r2), base - 12, { "text-anchor": "middle", "font-size": 11 }, `${r2}`)),
+    ticks.map((r2) =>
+      marks.text(at(r2), base - 12, { "text-anchor": "middle", "font-size": 11 }, `${r2}`),
+    ),
     overflowBar(view, marks),
   );
 }
