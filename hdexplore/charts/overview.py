@@ -40,7 +40,7 @@ def correlation_map(matrix: pd.DataFrame, active: Collection[str] = ()) -> go.Fi
         figure.add_scatter(
             x=starred,
             y=starred,
-            name="Truly active",
+            name="True effect",
             showlegend=True,
             mode="markers",
             marker={
@@ -49,7 +49,7 @@ def correlation_map(matrix: pd.DataFrame, active: Collection[str] = ()) -> go.Fi
                 "size": 14,
                 "line": {"color": "white", "width": 1},
             },
-            hovertemplate="%{x} is truly active<extra></extra>",
+            hovertemplate="%{x} has a true effect<extra></extra>",
         )
     axis = {"type": "category", "showgrid": False, "ticks": "", "constrain": "domain"}
     ends = [-0.5, len(names) - 0.5]

@@ -72,5 +72,5 @@ def intervals_against_truth(data: hd.Dataset, table: pd.DataFrame) -> str:
     active = active_variables(data)
     found = table.index[table["verdict"] == "significant"].intersection(active)
     false = list(table.index[table["verdict"] == "false finding"])
-    score = f"Truly active variables found: {len(found):,} of {len(active):,}. " if active else ""
+    score = f"True effects found: {len(found):,} of {len(active):,}. " if active else ""
     return score + (f"False findings: {listing(false)}." if false else "No false finding.")

@@ -40,8 +40,9 @@ def show(table: pd.DataFrame, *, alt: str, file_name: str | None = None) -> None
     The index is shown if it has a name. Tuples of names are joined, and blank columns hidden.
     """
     table = table.reset_index(drop=table.index.name is None)
-    for column in table.select_dtypes(object, exclude="str").columns:
-        table[column] = [", ".join(c) if isinstance(c, tuple) else c for c in table[column]]
+    for column, kind in table.dtypes.items():
+        if kind == np.dtype(object):
+            table[column] = [", ".join(c) if isinstance(c, tuple) else c for c in table[column]]
     filled = [column for column in table.columns if not table[column].eq("").all()]
     st.dataframe(
         table, hide_index=True, column_order=filled, column_config=_COLUMNS, placeholder="", alt=alt

@@ -63,6 +63,8 @@ def test_only_this_computers_names_open_a_session(server, host, status):
         assert connection.recv(64).split()[1] == status
 
 
-def test_the_installed_dashboard_opens_on_a_picture(dashboard):
+def test_the_installed_dashboard_draws_its_charts(dashboard):
     expect(dashboard.main.locator(".heatmaplayer image")).to_be_visible()
     expect(dashboard.page.get_by_role("button", name="Deploy")).to_have_count(0)
+    dashboard.go("Hierarchy")
+    expect(dashboard.main.get_by_role("treeitem").first).to_be_visible()

@@ -60,7 +60,7 @@ def test_from_a_simulation_with_the_truth_marked(dashboard):
     data = hd.simulate(100, 200, design="blocks", rng=1)
     active = list(data.truth.index[data.truth != 0])
     expect(dashboard.lead).to_contain_text(active[0])
-    expect(dashboard.main.locator(".legend", has_text="Truly active")).to_be_visible()
+    expect(dashboard.main.locator(".legend", has_text="True effect")).to_be_visible()
 
     expect(drag_lambda(dashboard).root).to_contain_text("★")
     read_intervals(dashboard, data)

@@ -44,7 +44,7 @@ def test_it_opens_on_a_finished_picture_of_a_sample(open_page, lead):
     app, sample = open_page(), hd.load_sample()
     assert f"{sample.n} samples and {sample.p} variables" in lead(app)
     assert all(name in lead(app) for name in sample.truth[sample.truth != 0].index)
-    assert "Truly active" in app.get("plotly_chart")[0].proto.spec
+    assert "True effect" in app.get("plotly_chart")[0].proto.spec
     assert list(app.dataframe[0].value.iloc[:, 0]) == list(sample.y[:100])
 
 

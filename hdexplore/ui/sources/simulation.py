@@ -48,7 +48,7 @@ def form() -> None:
         )
     settings |= _RESPONSES[bottom.selectbox("Response", _RESPONSES, **_field("response", 316))]
     settings["active"] = bottom.number_input(
-        "Active", 0, value=3, help="How many variables truly matter.", **_field("active")
+        "True effects", 0, value=3, help="How many variables truly matter.", **_field("active")
     )
     settings["snr"] = bottom.number_input(
         "Signal to noise",
