@@ -31,8 +31,8 @@ else:
     st.subheader("Findings", anchor=False)
     if findings["size"].max() >= VAGUE:
         st.caption(
-            "To locate a signal takes more samples, or fewer variables chosen without looking at "
-            "the response. Meanwhile, Intervals ranks the variables one by one."
+            "More samples help to locate a signal, as do fewer variables chosen without looking "
+            "at the response. Intervals ranks the variables one by one."
         )
     tables.show(findings, alt="The findings", file_name="findings.csv")
 text.notes(test.notes)

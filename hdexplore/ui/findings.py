@@ -28,7 +28,7 @@ def answer(data: hd.Dataset, findings: pd.DataFrame, alpha: float) -> str:
         groups = "a group" if len(vague) == 1 else "each of the groups"
         sentences.append(
             f"{'Further signal' if located else 'Signal'} present, not located: {groups} of "
-            f"{listing(vague)} variables holds one linked to {response}, but these data cannot "
+            f"{listing(vague)} variables holds one linked to {response}, but this test cannot "
             "narrow it down."
         )
     if data.truth is not None:
