@@ -7,26 +7,30 @@ from scipy.sparse.csgraph import connected_components
 from hdexplore import work
 from hdexplore.arrays import Ints
 from hdexplore.data.dataset import Dataset
-from hdexplore.data.twins import Twins, find_twins
-from hdexplore.solvers.linkage import average_linkage
+from hdexplore.data.twins import find_twins
+from hdexplore.methods.catalogue import TREES, look_up
+from hdexplore.solvers.canonical import canonical_linkage
+from hdexplore.solvers.linkage import average_linkage, complete_linkage
 from hdexplore.solvers.tree import Tree
 
 
-def cluster_variables(data: Dataset) -> Tree:
-    """Average linkage on 1 - r². Identical columns share a leaf, as do a category's indicators."""
+def cluster_variables(data: Dataset, linkage: str = "average") -> Tree:
+    """Cluster on 1 - r². Identical columns share a leaf, as do a category's indicators."""
+    look_up(TREES, linkage, "The tree").check(data)
+    link = {"average": average_linkage, "complete": complete_linkage}.get(linkage)
 
     def build() -> Tree:
-        twins = find_twins(data.design)
-        leaf_of = _leaves(data, twins)
+        twins, leaf_of = find_twins(data.design), leaves(data)
         with work.stage("Building the tree"):
-            parent, height = average_linkage(twins.design, leaf_of)
+            parent, height = (link or canonical_linkage)(twins.design, leaf_of)
         return Tree.from_parents(parent, height, leaf_of[twins.set_of])
 
-    return data.design.remember(("tree", *data.categories.values()), build)
+    return data.design.remember(("tree", linkage, *data.categories.values()), build)
 
 
-def _leaves(data: Dataset, twins: Twins) -> Ints:
+def leaves(data: Dataset) -> Ints:
     """The leaf of each distinct column."""
+    twins = find_twins(data.design)
     count = twins.design.p
     if not data.categories:
         return np.arange(count)

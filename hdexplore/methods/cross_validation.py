@@ -1,6 +1,7 @@
 """Choose λ by how well the Lasso predicts samples that it did not see."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -90,29 +91,32 @@ def cross_validate(
     """
     with work.running(progress), work.stage("Cross-validating"):
         model = Model.of(data)
-        if isinstance(folds, int | np.integer):
-            labels = draw_folds(model, int(folds), rng)
-        else:
-            labels = _checked_labels(model, folds)
+        labels = fold_labels(model, folds, rng)
         grid = model.default_lambdas() if lambdas is None else checked_lambdas(lambdas)
         return validate(model, Folds.of(model, labels), grid)
 
 
 def validate(model: Model, folds: Folds, lambdas: Floats, *, stop: bool = False) -> CrossValidation:
     """Cross-validate a model. With `stop`, end the curve once it is past its minimum."""
-    sizes = folds.sizes
-    loss = "binomial deviance" if model.logistic else "mean squared error"
-
-    def curve(losses: Floats) -> CrossValidation:
-        mean = losses.sum(axis=0) / model.n
-        variance = sizes @ (losses / sizes[:, None] - mean) ** 2 / model.n
-        return CrossValidation(
-            lambdas[: len(mean)], mean, np.sqrt(variance / (len(sizes) - 1)), loss
-        )
-
+    curve = partial(loss_curve, model, folds.sizes, lambdas)
     enough = (lambda losses: curve(losses).is_past_minimum()) if stop else None
     fits = model.solve(lambdas, enough, weights=folds.weights, penalties=folds.penalties)
     return curve(fits.test_loss)
+
+
+def loss_curve(model: Model, sizes: Ints, lambdas: Floats, losses: Floats) -> CrossValidation:
+    """The curve from each fold's size and its summed losses at the first few λ."""
+    loss = "binomial deviance" if model.logistic else "mean squared error"
+    mean = losses.sum(axis=0) / model.n
+    variance = sizes @ (losses / sizes[:, None] - mean) ** 2 / model.n
+    return CrossValidation(lambdas[: len(mean)], mean, np.sqrt(variance / (len(sizes) - 1)), loss)
+
+
+def fold_labels(model: Model, folds: int | ArrayLike, rng: Seed) -> Ints:
+    """Each sample's fold, from the user's count or labels."""
+    if isinstance(folds, int | np.integer):
+        return draw_folds(model, int(folds), rng)
+    return _checked_labels(model, folds)
 
 
 def draw_folds(model: Model, count: int, rng: Seed) -> Ints:

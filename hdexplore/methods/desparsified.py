@@ -1,20 +1,30 @@
-"""The de-sparsified Lasso (Zhang and Zhang 2014; van de Geer et al. 2014)."""
+"""An interval and a p-value for each variable, by the de-sparsified Lasso or one of its rivals."""
 
 from collections.abc import Sequence
-from typing import Literal
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
 from hdexplore import work
-from hdexplore.arrays import Seed
+from hdexplore.arrays import Ints, Seed
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.twins import find_twins
-from hdexplore.methods.debiasing import Debiaser, Noise
-from hdexplore.methods.intervals import Intervals
-from hdexplore.methods.model import Model, check_choice, checked_lambdas, column_numbers
-from hdexplore.methods.multiplicity import Adjustment
-from hdexplore.methods.nodewise import nodewise_penalties
-from hdexplore.methods.pilot import choose_pilot
+from hdexplore.errors import DataError
+from hdexplore.methods import bootstrap, classic, splitting
+from hdexplore.methods.catalogue import INTERVAL_METHODS, WIDE, look_up
+from hdexplore.methods.debiasing import Noise
+from hdexplore.methods.defaults import default_estimates
+from hdexplore.methods.estimates import Estimates
+from hdexplore.methods.hierarchy import members_of_small_findings
+from hdexplore.methods.intervals import Intervals, checked_adjustment
+from hdexplore.methods.javanmard_montanari import jm_estimates
+from hdexplore.methods.model import check_choice, checked_lambdas, checked_share, column_numbers
+from hdexplore.methods.ridge_projection import ridge_estimates
+from hdexplore.methods.split_intervals import split_estimates
+from hdexplore.methods.start import Start, checked_draws
+
+_SMALL_FINDING = 50
+_CERTAIN = 1e-5
 
 
 def desparsified_lasso(
@@ -22,32 +32,162 @@ def desparsified_lasso(
     variables: Sequence[str] | None = None,
     level: float = 0.95,
     *,
-    method: Literal["default", "classic"] = "default",
-    adjustment: Adjustment = "holm",
+    method: str = "default",
+    adjustment: str | None = None,
+    simultaneous: bool = False,
     lam: float | None = None,
     lam_nodewise: float | None = None,
     noise: Noise | None = None,
+    draws: int | None = None,
+    multipliers: str | None = None,
+    mu: float | None = None,
+    lam_ridge: float | None = None,
     rng: Seed = 0,
     progress: work.Progress | None = None,
 ) -> Intervals:
-    """A confidence interval and a p-value for each variable, allowing for all the others."""
-    check_choice(method, "The method", ("default", "classic"))
-    classic = method == "classic"
-    rows = np.arange(data.p) if variables is None else np.unique(column_numbers(data, variables))
+    """A confidence interval and a p-value for each variable, allowing for all the others.
+
+    Args:
+        variables: The rows of the table. By default all, but above 25,000 the Lasso's support and
+            the members of findings of at most 50. Adjustment is always over all variables.
+        method: "default", "classic", "residual-bootstrap", "wild-bootstrap", "ridge-projection",
+            "javanmard-montanari" or "multi-split". Each refuses settings that it would ignore.
+        adjustment: "holm", "bonferroni", "benjamini-yekutieli" or "westfall-young". By default
+            Holm, where the method does not bring its own.
+        simultaneous: Whether the level is to hold for all the intervals at once.
+        lam: The Lasso's λ. By default it is cross-validated.
+        lam_nodewise: The λ of the regressions of each variable on the others.
+        noise: The form of the standard errors: "constant", "sandwich" or the "larger" of them.
+        draws: Bootstrap draws (999) or splits (100).
+        multipliers: For the wild bootstrap: "rademacher", "gaussian" or "mammen".
+        mu: Javanmard and Montanari's bound. By default the nodewise λ implies it.
+        lam_ridge: The ridge projection's penalty on X'X/n, by default 1/n.
+
+    >>> import hdexplore as hd
+    >>> fit = hd.desparsified_lasso(hd.simulate(n=100, p=200, active=1, design="independent"))
+    >>> int((fit.table["p_adjusted"] <= 0.05).sum())
+    1
+    """
+    checked_share(level, "The level")
+    settings = _Settings(lam_nodewise, noise, draws, multipliers, mu, lam_ridge)
+    look_up(INTERVAL_METHODS, method, "The method").check(data, lam=lam, **asdict(settings))
+    settings = settings.checked(method, level, simultaneous)
+    adjustment = checked_adjustment(method, adjustment)
+    rows = None if variables is None else np.unique(column_numbers(data, variables))
+    if rows is not None and len(rows) == 0:
+        raise DataError("Name at least one variable, or leave out variables for all of them.")
+    shortlisted = rows is None and data.p > WIDE
+
     with work.running(progress):
-        model = Model.of(data, distinct=True)
-        with work.stage(None, 0, 0.15):
-            chosen, pilot, _ = choose_pilot(model, lam, rng)
-        with work.stage(None, 0.15, 0.25):
-            if lam_nodewise is None:
-                tuned = nodewise_penalties(model)
-                lam_nodewise = tuned.validated if classic else tuned.lowered
-        lam_nodewise = float(checked_lambdas(lam_nodewise, "The nodewise λ")[0])
-        noise = noise or ("constant" if classic else "larger")
-        with work.stage(None, 0.25, 1):
+        with work.stage(None, 0, 0.1):
+            start = Start.of(data, lam, rng)
+        begun = 0.8 if shortlisted else 0.1
+        if rows is None:
+            with work.stage(None, 0.1, begun):
+                rows = _shortlist(start) if shortlisted else np.arange(data.p)
+        with work.stage(None, begun, 0.95):
             columns = np.unique(find_twins(data.design).set_of[rows])
-            estimates = Debiaser(pilot, chosen, lam_nodewise, classic, noise).estimates(columns)
-    given = lam is not None
-    return Intervals(
-        data, method, level, adjustment, chosen, given, lam_nodewise, (), estimates, rows
+            estimates, lam_nodewise, notes = _estimate(method, start, columns, settings)
+        notes = (*_notes(method, start, shortlisted), *notes)
+        with work.stage("Adjusting for the number of variables", 0.95, 1):
+            return Intervals(
+                data, method, level, adjustment, simultaneous, start.lam, start.lam_given,
+                lam_nodewise, notes, estimates, rows, shortlisted, start.seed,
+            )  # fmt: skip
+
+
+@dataclass(frozen=True)
+class _Settings:
+    """The keywords that only some methods use."""
+
+    lam_nodewise: float | None
+    noise: Noise | None
+    draws: int | None
+    multipliers: str | None
+    mu: float | None
+    lam_ridge: float | None
+
+    def checked(self, method: str, level: float, simultaneous: bool) -> "_Settings":
+        """The same with the number of draws filled in, or an error before any work is done."""
+        check_choice(self.noise, "noise", (None, *classic.NOISES))
+        check_choice(self.multipliers, "multipliers", (None, *bootstrap.MULTIPLIERS))
+        if self.mu is not None:
+            checked_share(self.mu, "μ")
+            if self.lam_nodewise is not None:
+                raise DataError("The nodewise λ determines μ, so give only one of them.")
+        draws = None
+        if method == "multi-split":
+            draws = checked_draws(self.draws, splitting.VARIABLE_SPLITS, *splitting.SPLITS_ALLOWED)
+        elif method.endswith("bootstrap"):
+            draws = checked_draws(self.draws, bootstrap.DRAWS, *bootstrap.DRAWS_ALLOWED)
+            bootstrap.tail_rank(level, draws, tails=1 if simultaneous else 2)
+        lam_nodewise = _penalty(self.lam_nodewise, "The nodewise λ")
+        lam_ridge = _penalty(self.lam_ridge, "The ridge λ")
+        return _Settings(lam_nodewise, self.noise, draws, self.multipliers, self.mu, lam_ridge)
+
+
+def _penalty(value: float | None, name: str) -> float | None:
+    return None if value is None else float(checked_lambdas(value, name)[0])
+
+
+def _estimate(
+    method: str, start: Start, columns: Ints, given: _Settings
+) -> tuple[Estimates, float | None, tuple[str, ...]]:
+    """A method's estimates, its nodewise λ if it has one, and its notes."""
+    model = start.model
+    if given.lam_nodewise == 0 and model.p + model.u > model.n:
+        raise DataError(
+            "With more coefficients than samples, the other variables reproduce each one exactly "
+            "at a nodewise λ of 0. Use one above 0."
+        )
+    if method == "default":
+        return *default_estimates(start, columns, given.lam_nodewise, given.noise), ()
+    if method == "ridge-projection":
+        return ridge_estimates(start, columns, given.lam_ridge), None, ()
+    if method == "multi-split":
+        splits = splitting.validated_splits(start, given.draws or splitting.VARIABLE_SPLITS)
+        note = "A variable that few splits select has the whole line as its interval."
+        return split_estimates(splits, columns, start.pilot.coef_of(columns)), None, (note,)
+    if given.mu is not None:
+        estimates, notes = jm_estimates(start, columns, None, given.mu)
+        return estimates, None, notes
+
+    penalty = classic.classic_penalty(model, given.lam_nodewise)
+    noise = given.noise or "constant"
+    if method == "classic":
+        return classic.classic_estimates(start, columns, penalty, noise), penalty, ()
+    if method == "javanmard-montanari":
+        estimates, notes = jm_estimates(start, columns, penalty, None)
+        return estimates, penalty, notes
+    draws, wild = given.draws or bootstrap.DRAWS, method == "wild-bootstrap"
+    law = ("sandwich", given.multipliers or bootstrap.MULTIPLIERS[0]) if wild else (noise, None)
+    note = f"With {draws:,} draws, no adjusted p-value can be below 1/{draws + 1:,}."
+    return bootstrap.bootstrap_estimates(start, columns, penalty, draws, *law), penalty, (note,)
+
+
+def _shortlist(start: Start) -> Ints:
+    """The columns of the Lasso's support and of small findings, or else the first in line."""
+    model, set_of = start.model, find_twins(start.data.design).set_of
+    chosen = np.union1d(
+        start.pilot.support, set_of[members_of_small_findings(start, _SMALL_FINDING)]
     )
+    if len(chosen) == 0:
+        chosen = abs(model.design.products(start.pilot.residual[None])).argmax(axis=1)
+    return np.flatnonzero(np.isin(set_of, chosen))
+
+
+def _notes(method: str, start: Start, shortlisted: bool) -> list[str]:
+    choice, notes = INTERVAL_METHODS[method], []
+    if not choice.vouched:
+        notes.append(choice.assumes)
+    if shortlisted:
+        notes.append(
+            f"Of {start.data.p:,} variables, the table holds those that the Lasso selects and the "
+            f"members of findings of at most {_SMALL_FINDING}. Others can be asked for by name."
+        )
+    if start.model.logistic and (certain := np.count_nonzero(start.pilot.variances <= _CERTAIN)):
+        notes.append(
+            f"The fit is almost certain of the class of {certain:,} of the samples. The classes "
+            "may be separable, which makes estimates and errors unreliable."
+        )
+    return notes

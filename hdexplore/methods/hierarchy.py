@@ -1,6 +1,8 @@
 """Hierarchical testing: descend a tree of variables for as long as groups are significant."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,134 +11,272 @@ from hdexplore import work
 from hdexplore.arrays import Floats, Ints, Seed
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.twins import find_twins
+from hdexplore.data.wording import counted, listing
+from hdexplore.errors import DataError
+from hdexplore.methods import max_statistic, splitting
+from hdexplore.methods.catalogue import HIERARCHY_METHODS, RULES, look_up
+from hdexplore.methods.classic import classic_max_test
 from hdexplore.methods.clustering import cluster_variables
-from hdexplore.methods.cross_validation import Folds
-from hdexplore.methods.debiasing import Debiaser
-from hdexplore.methods.group_test import GroupTest
+from hdexplore.methods.defaults import default_estimates, default_group_test
+from hdexplore.methods.importance import Importance
 from hdexplore.methods.intervals import Intervals
-from hdexplore.methods.model import Model, checked_share
-from hdexplore.methods.nodewise import nodewise_penalties
-from hdexplore.methods.pilot import choose_pilot
+from hdexplore.methods.model import checked_share
+from hdexplore.methods.own_trees import OwnTree, build_tree
+from hdexplore.methods.shares import Rule
+from hdexplore.methods.start import GroupTester, Start, checked_draws
 from hdexplore.solvers.tree import Tree
 
-
-@dataclass(frozen=True, eq=False)
-class _Search:
-    data: Dataset
-    tree: Tree
-    test: GroupTest
-    folds: Folds
-    lam_given: bool
-    raw: dict[int, float] = field(default_factory=dict)
-
-    def group(self, node: int) -> Ints:
-        return np.unique(find_twins(self.data.design).set_of[self.tree.columns(node)])
-
-    def r_squared(self, node: int) -> float:
-        model, lam = self.test.debiaser.pilot.model, self.test.debiaser.lam
-        ways = {"weights": self.folds.weights, "penalties": self.folds.penalties}
-        whole = model.solve(lam, **ways).test_loss.sum()
-        without = model.solve(lam, excluded=[self.group(node)] * 10, **ways).test_loss.sum()
-        return float(np.clip((without - whole) / model.n / model.total_loss(), 0, 1))
-
-    def run(self, alpha: float) -> "HierarchicalTest":
-        tree, p = self.tree, self.test.debiaser.pilot.model.p
-        adjusted = np.full(len(tree.parent), np.nan)
-        level = [tree.root]
-        with work.stage("Testing groups", 1, 1):
-            while level:
-                new = [node for node in level if node not in self.raw]
-                self.raw.update(zip(new, self.test.p_values([self.group(k) for k in new])))
-                for node in level:
-                    above = 0 if node == tree.root else adjusted[tree.parent[node]]
-                    adjusted[node] = min(max(self.raw[node] * p / len(self.group(node)), above), 1)
-                level = [
-                    c for k in level if adjusted[k] <= alpha for c in tree.children(k).tolist()
-                ]
-            rejected = np.flatnonzero(adjusted <= alpha)
-            nodes = np.setdiff1d(rejected, tree.parent[rejected])
-            findings = (
-                pd.DataFrame(
-                    {
-                        "variables": pd.Series(
-                            [_members(self.data, tree, k) for k in nodes], nodes, object
-                        ),
-                        "size": (tree.stop - tree.start)[nodes],
-                        "p_adjusted": adjusted[nodes],
-                        "r_squared": np.array([self.r_squared(k) for k in nodes], float),
-                    },
-                )
-                .rename_axis("node")
-                .sort_values(["p_adjusted", "size"])
-            )
-        lam = self.test.debiaser.lam
-        return HierarchicalTest(
-            self.data, findings, alpha, lam, self.lam_given, (), tree, adjusted, self
-        )
+_GROUPS_AT_ONCE = 256
+_CONTENDERS = 25
+_FINDINGS_SHOWN = 10
 
 
-def _members(data: Dataset, tree: Tree, node: int) -> tuple[str, ...]:
-    return tuple(data.names[j] for j in np.sort(tree.columns(node)).tolist())
+class Search:
+    """A tree, a test of its nodes and a rule, with every result so far kept for other α."""
+
+    def __init__(
+        self, start: Start, tree: Tree, make_test: Callable[[Ints], GroupTester], rule: Rule
+    ) -> None:
+        """`make_test` is given the distinct columns in the order of the tree."""
+        self.start, self.tree, self._rule = start, tree, rule
+        # Identical columns share a leaf, so each node's distinct columns are one stretch of these.
+        twins = find_twins(start.data.design)
+        sets = twins.set_of[tree.order]
+        leading = twins.first[sets] == tree.order
+        self._distinct, self._place = sets[leading], np.append(0, np.cumsum(leading))
+        self._test = make_test(pd.unique(self._distinct))
+        self._raw = np.full(len(tree.parent), np.nan)
+        if tree.flat:
+            self._raw[tree.root] = 0
+        self._importance, self._r_squared = Importance(start), np.full(len(tree.parent), np.nan)
+        self._contenders: Intervals | None = None
+
+    def p_adjusted(self, alpha: float) -> Floats:
+        adjusted = self._rule.descend(lambda nodes: self._look_up(self._raw, nodes, self._p), alpha)
+        if self.tree.flat:  # The root has no test of its own, and falls with the first set.
+            adjusted[-1] = adjusted[:-1].min()
+        return adjusted
+
+    def r_squared(self, nodes: Ints) -> Floats:
+        return self._look_up(self._r_squared, nodes, self._importance.r_squared)
+
+    def contenders(self, count: int) -> Intervals:
+        """Default intervals for the Lasso's support and the variables next in line to join it."""
+        start = self.start
+        wanted = min(len(start.pilot.support) + max(count, _CONTENDERS), start.model.p)
+        if self._contenders is None or len(self._contenders.table) < wanted:
+            pull = abs(start.model.design.products(start.pilot.residual[None])[0])
+            columns = np.sort(np.argsort(-pull, kind="stable")[:wanted])
+            estimates, lam_nodewise = default_estimates(start, columns)
+            rows = find_twins(start.data.design).first[columns]
+            self._contenders = Intervals(
+                start.data, "default", 0.95, "holm", False, start.lam, start.lam_given,
+                lam_nodewise, (), estimates, rows, True, start.seed,
+            )  # fmt: skip
+        return self._contenders
+
+    def _p(self, groups: list[Ints]) -> Floats:
+        return np.nan_to_num(self._test.p_values(groups), nan=1.0)
+
+    def _look_up(
+        self, known: Floats, nodes: Ints, compute: Callable[[list[Ints]], Floats]
+    ) -> Floats:
+        """The entries of `known` for the nodes, computing those that are missing in batches."""
+        missing = nodes[np.isnan(known[nodes])]
+        for part in work.slices(len(missing), _GROUPS_AT_ONCE):
+            with work.stage(None, part.start / len(missing), part.stop / len(missing)):
+                known[missing[part]] = compute([self._group(node) for node in missing[part]])
+        return known[nodes]
+
+    def _group(self, node: int) -> Ints:
+        tree = self.tree
+        group = self._distinct[self._place[tree.start[node]] : self._place[tree.stop[node]]]
+        return np.unique(group) if tree.flat else group
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class HierarchicalTest:
+    """The smallest groups of variables that each hold an effect, at familywise error rate `alpha`.
+
+    Attributes:
+        findings: A row for each rejected node with no rejected child, indexed by node: its
+            `variables`, their number `size`, `p_adjusted`, and `r_squared`, the share of variance
+            that the Lasso loses on unseen samples without them. A tree with labels adds `label`.
+        p_adjusted: For every node of `tree`; NaN where the descent did not reach it.
+        rule: How α is shared, or None if the method has its own way.
+    """
+
     data: Dataset
-    findings: pd.DataFrame
+    method: str
+    rule: str | None
     alpha: float
     lam: float
     lam_given: bool
     notes: tuple[str, ...]
     tree: Tree
-    p_adjusted: Floats
-    _search: _Search
+    _search: Search
+    p_adjusted: Floats = field(init=False)
+    findings: pd.DataFrame = field(init=False)
+
+    def __post_init__(self) -> None:
+        with work.stage(None, 0, 0.9):
+            object.__setattr__(self, "p_adjusted", self._search.p_adjusted(self.alpha))
+        with work.stage("Measuring what each finding explains", 0.9, 1):
+            object.__setattr__(self, "findings", self._tabulate())
+
+    def __repr__(self) -> str:
+        head = (
+            f"HierarchicalTest ({self.method}, α = {self.alpha:g}): "
+            f"{counted(len(self.findings), 'finding')} among {counted(self.data.p, 'variable')}"
+        )
+        if self.findings.empty:
+            return head
+        shown = self.findings.head(_FINDINGS_SHOWN)
+        shown = shown.assign(variables=[listing(names, 3) for names in shown["variables"]])
+        return f"{head}\n{shown.to_string(float_format='{:.3g}'.format)}"
 
     def members(self, node: int) -> tuple[str, ...]:
-        return _members(self.data, self.tree, node)
+        """The variables in a node, in the data's order."""
+        columns = np.unique(self.tree.columns(self._checked(node)))
+        return tuple(self.data.names[j] for j in columns.tolist())
 
     def at(self, alpha: float, *, progress: work.Progress | None = None) -> "HierarchicalTest":
+        """The result at another α. Only groups that have not been tested yet cost any time."""
         with work.running(progress):
-            return self._search.run(checked_share(alpha, "α"))
+            return replace(self, alpha=checked_share(alpha, "α"))
 
     def r_squared(self, node: int) -> float:
+        """The `r_squared` of `findings`, for any node."""
         with work.running():
-            return self._search.r_squared(node)
-
-    def _closest(self, count: int) -> Intervals:
-        debiaser = self._search.test.debiaser
-        pilot = debiaser.pilot
-        with work.running():
-            pull = abs(pilot.model.design.products(pilot.residual[None])[0])
-            columns = np.union1d(pilot.support, np.argsort(-pull)[: 20 + count])
-            estimates = debiaser.estimates(columns)
-        rows = find_twins(self.data.design).first[columns]
-        return Intervals(
-            self.data, "default", 0.95, "holm", self.lam, False, 0, (), estimates, rows
-        )
+            return float(self._search.r_squared(np.array([self._checked(node)]))[0])
 
     def closest(self, count: int = 5) -> pd.DataFrame:
-        return self._closest(count).table.nsmallest(count, "p_value")
+        """The single variables that come closest to significance, as rows of default intervals."""
+        with work.running():
+            return self._search.contenders(count).table.nsmallest(count, "p_value")
 
     def detectable(self) -> float:
-        return self._closest(0).detectable(self.alpha)
+        """The effect per standard deviation of a lone variable that is found 4 times in 5."""
+        with work.running():
+            return self._search.contenders(0).detectable(self.alpha)
+
+    def _checked(self, node: int) -> int:
+        if not isinstance(node, int | np.integer) or not 0 <= node <= self.tree.root:
+            raise DataError(f"Nodes are numbered from 0 to {self.tree.root:,}; {node!r} is none.")
+        return node
+
+    def _tabulate(self) -> pd.DataFrame:
+        nodes = _findings(self.tree, self.p_adjusted, self.alpha)
+        members = [self.members(node) for node in nodes]
+        columns = {
+            "variables": pd.Series(members, nodes, object),
+            "size": np.array([len(names) for names in members], np.int64),
+            "p_adjusted": self.p_adjusted[nodes],
+            "r_squared": self._search.r_squared(nodes),
+        }
+        table = pd.DataFrame(columns).rename_axis("node")
+        if self.tree.labels:
+            table["label"] = [self.tree.labels.get(node, "") for node in nodes.tolist()]
+        return table.sort_values(["p_adjusted", "size"], kind="stable")
 
 
 def hierarchical_test(
     data: Dataset,
     alpha: float = 0.05,
     *,
+    method: str = "default",
+    tree: OwnTree = "average",
+    rule: str | None = None,
+    shaffer: bool = True,
     lam: float | None = None,
+    draws: int | None = None,
     rng: Seed = 0,
     progress: work.Progress | None = None,
 ) -> HierarchicalTest:
-    """Find the smallest groups of variables that each hold an effect."""
+    """Find the smallest groups of variables that each hold an effect, allowing for all the others.
+
+    Args:
+        alpha: The chance of any false finding.
+        method: The test of a group: "default", "max" or "multi-split".
+        tree: "average", "complete" or "canonical" clustering; a SciPy linkage matrix; nested lists
+            of names; a mapping from variables to labels, which make the first level; or a mapping
+            from labels to sets of variables, which may overlap and are tested flat, with Holm.
+            It must not have been chosen by looking at the response.
+        rule: How α is shared: "inheritance" (the default), "size" or "depth".
+        shaffer: Whether to use that a group with an effect has a part with one.
+        lam: The Lasso's λ. By default it is cross-validated.
+        draws: Simulations for "max" (10,000), or splits for "multi-split" (50).
+
+    >>> import hdexplore as hd
+    >>> data = hd.simulate(n=100, p=200, active=1, design="independent")
+    >>> hd.hierarchical_test(data).findings["size"].tolist()
+    [1]
+    """
     checked_share(alpha, "α")
+    choice = look_up(HIERARCHY_METHODS, method, "The method")
+    choice.check(data, lam=lam, rule=rule, draws=draws)
+    if "rule" in choice.settings:
+        rule = rule or "inheritance"
+        look_up(RULES, rule, "The rule")
+    make_test = _tester(method, draws)
     with work.running(progress):
-        model = Model.of(data, distinct=True)
-        with work.stage(None, 0, 0.3):
-            chosen, pilot, folds = choose_pilot(model, lam, rng)
-        with work.stage(None, 0.3, 0.6):
-            tree = cluster_variables(data)
-        with work.stage(None, 0.6, 0.8):
-            test = GroupTest(Debiaser(pilot, chosen, nodewise_penalties(model).lowered))
-        return _Search(data, tree, test, folds, lam is not None).run(alpha)
+        with work.stage(None, 0, 0.2):
+            built, notes = build_tree(data, tree)
+        if built.flat and rule:
+            if rule != "inheritance":
+                raise DataError("Sets are tested flat, with Holm's adjustment, so leave out rule.")
+            shaffer = False
+        elif built.flat:
+            raise DataError(f"“{choice.title}” needs a tree. For sets, use another method.")
+        with work.stage(None, 0.2, 0.35):
+            start = Start.of(data, lam, rng)
+        ready = 0.45 if method == "default" else 0.85
+        with work.stage(None, 0.35, ready):
+            search = Search(start, built, partial(make_test, start), Rule(built, rule, shaffer))
+        notes += _notes(data, method)
+        with work.stage(None, ready, 1):
+            return HierarchicalTest(
+                data, method, rule, alpha, start.lam, start.lam_given, notes, built, search
+            )
+
+
+def members_of_small_findings(start: Start, largest: int, alpha: float = 0.05) -> Ints:
+    """The columns in those findings of the default test that hold at most `largest`."""
+    with work.stage(None, 0, 0.5):
+        tree = cluster_variables(start.data)
+    with work.stage(None, 0.5, 1):
+        rule = Rule(tree, "inheritance", True)
+        search = Search(start, tree, lambda _: default_group_test(start), rule)
+        nodes = _findings(tree, search.p_adjusted(alpha), alpha)
+    small = [tree.columns(node) for node in nodes if len(tree.columns(node)) <= largest]
+    return np.concatenate([np.empty(0, np.int64), *small])
+
+
+def _findings(tree: Tree, p_adjusted: Floats, alpha: float) -> Ints:
+    rejected = np.flatnonzero(p_adjusted <= alpha)
+    return np.setdiff1d(rejected, tree.parent[rejected])
+
+
+def _tester(method: str, draws: int | None) -> Callable[[Start, Ints], GroupTester]:
+    """What makes the method's test, from the start and the order of the tree."""
+    if method == "max":
+        count = checked_draws(draws, max_statistic.DRAWS, max_statistic.FEWEST_DRAWS)
+        return lambda start, order: classic_max_test(start, order, count)
+    if method == "multi-split":
+        count = checked_draws(draws, splitting.TREE_SPLITS, *splitting.SPLITS_ALLOWED)
+        return lambda start, _: splitting.SplitTest(splitting.screened_splits(start, count))
+    return lambda start, _: default_group_test(start)
+
+
+def _notes(data: Dataset, method: str) -> tuple[str, ...]:
+    choice, notes = HIERARCHY_METHODS[method], []
+    if not choice.vouched:
+        notes.append(choice.assumes)
+    if method == "multi-split" and data.family == "binomial":
+        notes.append("The splits treat the response as a number, 0 or 1, and use F tests.")
+    if copies := data.p - find_twins(data.design).design.p:
+        notes.append(
+            f"Identical variables cannot be told apart, so they are tested as one. That leaves "
+            f"{data.p - copies:,} of {data.p:,}."
+        )
+    return tuple(notes)

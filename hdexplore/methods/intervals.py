@@ -1,44 +1,26 @@
 """The result of every method that gives an interval and a p-value for single variables."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri, stdtrit
+from numpy.typing import ArrayLike
 
+from hdexplore import work
 from hdexplore.arrays import Floats, Ints
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.twins import find_twins
-from hdexplore.methods.model import check_choice, checked_share
-from hdexplore.methods.multiplicity import ADJUSTMENTS, Adjustment, adjust
+from hdexplore.data.wording import counted, listing
+from hdexplore.errors import DataError
+from hdexplore.methods.catalogue import ADJUSTMENTS, INTERVAL_METHODS, look_up
+from hdexplore.methods.estimates import Bounds, Estimates
+from hdexplore.methods.max_statistic import effective_tests
+from hdexplore.methods.model import checked_share, column_numbers
 
+__all__ = ["Estimates", "Intervals", "checked_adjustment"]
 
-@dataclass(frozen=True, eq=False)
-class Estimates:
-    """Standardised estimates for some distinct columns, in increasing order.
-
-    `estimate`, `error` and `freedom` have two rows. The second is an alternative that the interval
-    must cover too, and for most columns repeats the first.
-    """
-
-    columns: Ints
-    estimate: Floats
-    error: Floats
-    freedom: Floats
-    p_value: Floats
-    lasso: Floats
-    aliases: Mapping[int, Ints]
-
-    def bounds(self, level: float) -> tuple[Floats, Floats]:
-        reach = stdtrit(self.freedom, (1 + level) / 2) * self.error
-        centre = np.nan_to_num(self.estimate)
-        return (centre - reach).min(axis=0), (centre + reach).max(axis=0)
-
-
-def detectable_effect(errors: Floats, freedom: float, threshold: float) -> float:
-    """The effect that a variable of median standard error needs for p ≤ threshold, 4 times in 5."""
-    return float((ndtri(0.8) - stdtrit(freedom, threshold / 2)) * np.median(errors))
+_CURVE_POINTS = 201
+_CURVE_ERRORS = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,32 +29,49 @@ class Intervals:
 
     `table` has a row per variable. Beside the usual columns, `lasso` is the Lasso's estimate,
     `identical_to` names the columns with which the row shares one joint effect, and
-    `aliased_with` those that nearly reproduce a selected variable.
+    `aliased_with` those that nearly reproduce a selected variable. If `simultaneous`, the level
+    holds for all the intervals at once.
     """
 
     data: Dataset
     method: str
     level: float
-    adjustment: Adjustment
+    adjustment: str
+    simultaneous: bool
     lam: float
     lam_given: bool
-    lam_nodewise: float
-    notes: tuple[str, ...]
+    lam_nodewise: float | None
+    _notes: tuple[str, ...]
     _estimates: Estimates
     _rows: Ints
+    _rows_follow_response: bool
+    _seed: int
     table: pd.DataFrame = field(init=False)
 
     def __post_init__(self) -> None:
         checked_share(self.level, "The level")
-        check_choice(self.adjustment, "The adjustment", ADJUSTMENTS)
+        checked_adjustment(self.method, self.adjustment)
         object.__setattr__(self, "table", self._tabulate())
 
     def __repr__(self) -> str:
         strongest = self.table.nsmallest(10, "p_value").iloc[:, :6]
+        level = f"{'simultaneous ' if self.simultaneous else ''}level {self.level:g}"
         return (
-            f"Intervals ({self.method}, level {self.level:g}, {self.adjustment}) for "
-            f"{len(self.table):,} variables. The strongest:\n"
+            f"Intervals ({self.method}, {level}, {self.adjustment}) for "
+            f"{counted(len(self.table), 'variable')}. The strongest:\n"
             + strongest.to_string(float_format="{:.3g}".format)
+        )
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Sentences that a reader of the table needs."""
+        empty = self.table.index[self.table["ci_low"].isna()]
+        if len(empty) == 0:
+            return self._notes
+        return (
+            *self._notes,
+            f"The interval is empty for {listing(empty)}: the splits disagree too much for any "
+            "value to be accepted.",
         )
 
     @property
@@ -81,26 +80,78 @@ class Intervals:
         return pd.Series(self.data.design.scale[self._rows], self.table.index)
 
     def restate(
-        self, *, level: float | None = None, adjustment: Adjustment | None = None
+        self,
+        *,
+        level: float | None = None,
+        adjustment: str | None = None,
+        simultaneous: bool | None = None,
+        progress: work.Progress | None = None,
     ) -> "Intervals":
-        """The same fit at another level, or with another adjustment."""
-        level = self.level if level is None else level
-        return replace(self, level=level, adjustment=adjustment or self.adjustment)
+        """The same fit at another level, with another adjustment, or made simultaneous.
+
+        Westfall-Young and simultaneous intervals share one simulation, made when first needed.
+        """
+        with work.running(progress):
+            return replace(
+                self,
+                level=self.level if level is None else level,
+                adjustment=adjustment or self.adjustment,
+                simultaneous=self.simultaneous if simultaneous is None else simultaneous,
+            )
 
     def detectable(self, alpha: float = 0.05) -> float:
         """The effect per standard deviation of a typical variable that is found 4 times in 5."""
-        threshold = checked_share(alpha, "α") / find_twins(self.data.design).design.p
-        estimates = self._estimates
-        return detectable_effect(estimates.error[0], estimates.freedom[0].max(), threshold)
+        count = find_twins(self.data.design).design.p
+        return self._estimates.detectable(checked_share(alpha, "α") / count)
+
+    def effective_tests(
+        self, alpha: float = 0.05, *, progress: work.Progress | None = None
+    ) -> float:
+        """How many independent tests the variables in the table amount to, at level α."""
+        with work.running(progress):
+            critical = self._estimates.critical(1 - checked_share(alpha, "α"), self._seed)
+        return effective_tests(critical, alpha, len(self._estimates.columns))
+
+    def p_value_function(
+        self, variable: str, values: ArrayLike | None = None
+    ) -> "pd.Series[float]":
+        """The unadjusted p-value of each of `values` as the variable's coefficient.
+
+        The values with a p-value above α span the individual interval of level 1 - α. By default
+        they run from well below both 0 and the estimate to well above them.
+        """
+        columns = column_numbers(self.data, variable)
+        if len(columns) != 1 or columns[0] not in self._rows:
+            raise DataError(f"{variable!r} is not a row of this table.")
+        (place,), (unit,) = self._places(columns)
+        if values is None:
+            grid = _span(*self.table.iloc[int(np.searchsorted(self._rows, columns[0])), :4])
+        else:
+            grid = np.ravel(pd.to_numeric(np.ravel(values), errors="coerce")).astype(np.float64)
+            if not np.isfinite(grid).all():
+                raise DataError("The values of the coefficient must be finite numbers.")
+        p_values = self._estimates.p_function(place, grid / unit)
+        return pd.Series(p_values, pd.Index(grid, name="coefficient"), name="p_value")
+
+    def _places(self, rows: Ints) -> tuple[Ints, Floats]:
+        """Where the estimates of columns stand, and the factors that give their own units."""
+        twins = find_twins(self.data.design)
+        place = np.searchsorted(self._estimates.columns, twins.set_of[rows])
+        return place, twins.sign[rows] / self.data.design.scale[rows]
+
+    def _bounds(self, total: int) -> Bounds:
+        if not self.simultaneous:
+            return self._estimates.bounds(self.level)
+        if self._rows_follow_response:  # Any variable might have been picked, so all must count.
+            return self._estimates.bounds(1 - (1 - self.level) / total)
+        return self._estimates.joint_bounds(self.level, self._seed)
 
     def _tabulate(self) -> pd.DataFrame:
         estimates, rows, names = self._estimates, self._rows, self.data.names
         twins = find_twins(self.data.design)
-        sets = twins.set_of[rows]
-        place = np.searchsorted(estimates.columns, sets)
-        unit = twins.sign[rows] / self.data.design.scale[rows]
-        ends = np.sort([bound[place] * unit for bound in estimates.bounds(self.level)], axis=0)
-        adjusted = adjust(estimates.p_value, twins.design.p, self.adjustment)
+        sets, (place, unit) = twins.set_of[rows], self._places(rows)
+        ends = np.sort([bound[place] * unit for bound in self._bounds(twins.design.p)], axis=0)
+        adjusted = estimates.adjusted(self.adjustment, twins.design.p, self._seed)
         copies = {k: tuple(names[j] for j in members) for k, members in twins.copies().items()}
         aliases = {k: tuple(names[j] for j in twins.first[a]) for k, a in estimates.aliases.items()}
         columns = {
@@ -118,3 +169,28 @@ class Intervals:
             "aliased_with": [aliases.get(k, ()) for k in sets.tolist()],
         }
         return pd.DataFrame(columns, pd.Index([names[j] for j in rows.tolist()], name="variable"))
+
+
+def checked_adjustment(method: str, adjustment: str | None) -> str:
+    """The user's adjustment if the method has it, and by default the method's own."""
+    choice = INTERVAL_METHODS[method]
+    if adjustment is None:
+        return choice.adjustments[0]
+    title = look_up(ADJUSTMENTS, adjustment, "The adjustment").title
+    if adjustment not in choice.adjustments:
+        own = listing(ADJUSTMENTS[key].title for key in choice.adjustments)
+        raise DataError(
+            f"“{choice.title}” adjusts within its own random draws, by {own}, so it has no "
+            f"{title} adjustment."
+        )
+    return adjustment
+
+
+def _span(estimate: float, error: float, low: float, high: float) -> Floats:
+    """Values around an estimate, its interval and 0."""
+    if not np.isfinite([estimate, error]).all():
+        return np.linspace(-1, 1, _CURVE_POINTS)
+    reach = _CURVE_ERRORS * error
+    marks = np.array([estimate - reach, estimate + reach, low, high, 0])
+    marks = marks[np.isfinite(marks)]
+    return np.linspace(marks.min() - error, marks.max() + error, _CURVE_POINTS)

@@ -1,16 +1,11 @@
 """Adjust p-values for the number of variables."""
 
-from typing import Literal, get_args
-
 import numpy as np
 
 from hdexplore.arrays import Floats
 
-Adjustment = Literal["holm", "bonferroni", "benjamini-yekutieli"]
-ADJUSTMENTS = get_args(Adjustment)
 
-
-def adjust(p_values: Floats, total: int, adjustment: Adjustment) -> Floats:
+def adjust(p_values: Floats, total: int, adjustment: str) -> Floats:
     """Adjust for `total` hypotheses, of which those not given count as having p = 1.
 
     Holm (1979) and Bonferroni bound the chance of any false finding, and Benjamini and Yekutieli

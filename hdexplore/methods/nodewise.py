@@ -41,13 +41,13 @@ class Nodewise:
         return cls(model, weights, np.sqrt(np.where(variance > 1e-10, variance, np.inf)))
 
     def fit(
-        self, columns: Ints, lam: float, excluded: Sequence[Ints] | None = None
+        self, columns: Ints, lam: float | Floats, excluded: Sequence[Ints] | None = None
     ) -> tuple[Floats, Solutions]:
         """The residuals of `columns`, as rows, and their fits on the columns not `excluded`.
 
         By default a column excludes only itself. One that the covariates reproduce has residual 0.
         """
-        problems = self._problems(columns, np.array([lam]), self.weights[None], excluded)
+        problems = self._problems(columns, np.reshape(lam, (-1, 1)), self.weights[None], excluded)
         fits = solve_lasso(self.model.design, problems)
         spread = np.nan_to_num(self.spread[columns], posinf=0)
         return (problems.targets - fits.predictor) * spread[:, None], fits
@@ -61,7 +61,7 @@ class Nodewise:
     ) -> Problems:
         return Problems(
             targets=self.model.design.columns(columns) / self.spread[columns, None],
-            lambdas=lambdas[None],
+            lambdas=np.atleast_2d(lambdas),
             covariates=self.model.unpenalised[1:],
             weights=weights,
             penalties=self.spread[None],

@@ -25,7 +25,7 @@ class LassoPath:
     def __repr__(self) -> str:
         sizes = self._fits.sizes[0]
         return (
-            f"LassoPath({len(self.lambdas)} values of λ from {self.lambdas[0]:.3g} to "
+            f"{type(self).__name__}({len(self.lambdas)} values of λ from {self.lambdas[0]:.3g} to "
             f"{self.lambdas[-1]:.3g}, selecting {sizes[0]} to {sizes[-1]} of {self.data.p} variables)"
         )
 
@@ -76,13 +76,16 @@ class LassoPath:
         (lam,) = checked_lambdas(lam)
         levels = np.flatnonzero(self.lambdas == lam)
         if len(levels) == 0:
-            return lasso_path(self.data, [lam]).at(lam)
+            return self._solved_at(lam).at(lam)
         columns, coef = self._fits.nonzero(0, levels[0])
         order = np.argsort(columns)
         columns, coef = columns[order], coef[order]
         values = [*self._covariate_coef()[levels[0]], *(coef / self._model.design.scale[columns])]
         names = [*self.data.covariates.columns, *(self.data.names[j] for j in columns)]
         return pd.Series(values, pd.Index(names, name="variable"), float, "coefficient")
+
+    def _solved_at(self, lam: float) -> "LassoPath":
+        return lasso_path(self.data, [lam])
 
     def _entered(self) -> tuple[Ints, Floats]:
         """The columns that are ever selected, and their standardised coefficients by λ."""

@@ -2,6 +2,7 @@
 
 from hdexplore.data.simulation import simulate
 from hdexplore.methods.correlation import correlation_overview
+from hdexplore.methods.desparsified import desparsified_lasso
 from hdexplore.methods.hierarchy import hierarchical_test
 
 
@@ -9,3 +10,4 @@ def warm_up() -> None:
     data = simulate(n=30, p=20, active=2)
     hierarchical_test(data)
     correlation_overview(data)
+    desparsified_lasso(data, method="classic", adjustment="westfall-young")

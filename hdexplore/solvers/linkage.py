@@ -1,8 +1,8 @@
-"""Average linkage of columns on 1 - r².
+"""Average and complete linkage of columns on 1 - r².
 
-Up to `EXACT_COLUMNS` it is exact. Beyond, no p x p matrix is formed: columns are gathered into
+Up to `EXACT_COLUMNS` they are exact. Beyond, no p x p matrix is formed: columns are gathered into
 blocks along their strongest correlations, the lowest merges are made within each block, and the
-clusters that remain are linked exactly, by their true mean r².
+clusters that remain are linked exactly, by their true mean or least r².
 """
 
 import numpy as np
@@ -30,30 +30,49 @@ def average_linkage(
 
     `leaf_of` numbers the leaves from 0.
     """
-    leaves = int(leaf_of.max()) + 1
-    pairs, heights = np.empty((0, 2), np.int64), np.empty(0)
-    cluster_of = leaf_of
-    if leaves > exact_columns:
-        with work.stage(None, 0, 0.5):
-            pairs, heights = _lowest_merges(design, leaf_of, min(_TOP_CLUSTERS, exact_columns))
-        cluster_of = np.unique(_components(leaves, leaf_of[pairs], leaves), return_inverse=True)[1]
-        cluster_of = cluster_of[leaf_of]
-    with work.stage(None, 0.5 if len(pairs) else 0, 1):
-        top_pairs, top_heights = _link(design, cluster_of)
+    return _linkage(design, leaf_of, exact_columns, complete=False)
+
+
+def complete_linkage(
+    design: Design, leaf_of: Ints, *, exact_columns: int = EXACT_COLUMNS
+) -> tuple[Ints, Floats]:
+    """As `average_linkage`, but two clusters are as far apart as their farthest columns."""
+    return _linkage(design, leaf_of, exact_columns, complete=True)
+
+
+def finish_linkage(
+    design: Design, leaf_of: Ints, lowest: Merges, *, complete: bool = False
+) -> tuple[Ints, Floats]:
+    """The tree that begins with some merges, and links the clusters that they leave exactly."""
+    leaves, (pairs, heights) = int(leaf_of.max()) + 1, lowest
+    cluster_of = np.unique(_components(leaves, leaf_of[pairs], leaves), return_inverse=True)[1]
+    top_pairs, top_heights = _link(design, cluster_of[leaf_of], complete)
     pairs, heights = np.concatenate([pairs, top_pairs]), np.concatenate([heights, top_heights])
     return _nodes(leaves, leaf_of[pairs], heights)
 
 
-def _link(design: Design, cluster_of: Ints) -> Merges:
+def _linkage(
+    design: Design, leaf_of: Ints, exact_columns: int, *, complete: bool
+) -> tuple[Ints, Floats]:
+    lowest: Merges = np.empty((0, 2), np.int64), np.empty(0)
+    if leaf_of.max() >= exact_columns:
+        with work.stage(None, 0, 0.5):
+            lowest = _lowest_merges(design, leaf_of, min(_TOP_CLUSTERS, exact_columns), complete)
+    with work.stage(None, 0.5 if len(lowest[1]) else 0, 1):
+        return finish_linkage(design, leaf_of, lowest, complete=complete)
+
+
+def _link(design: Design, cluster_of: Ints, complete: bool) -> Merges:
     """Link clusters of columns exactly. The merges come lowest first."""
     _, first, sizes = np.unique(cluster_of, return_index=True, return_counts=True)
-    pairs, similarity = _chain(_similarities(design, cluster_of, sizes), sizes.astype(np.float32))
+    between = _similarities(design, cluster_of, sizes, complete)
+    pairs, similarity = _chain(between, sizes.astype(np.float32), complete)
     order = np.argsort(-similarity, kind="stable")
     return first[pairs[order]], np.clip(1 - similarity[order].astype(float) / design.n**2, 0, 1)
 
 
-def _similarities(design: Design, cluster_of: Ints, sizes: Ints) -> Singles:
-    """The mean of (x_j'x_k)² between every two clusters. Only the upper triangle is filled."""
+def _similarities(design: Design, cluster_of: Ints, sizes: Ints, least: bool) -> Singles:
+    """The mean or least (x_j'x_k)² between every two clusters, in the upper triangle."""
     count = len(sizes)
     order = np.argsort(cluster_of, kind="stable")
     ends = np.concatenate([[0], np.cumsum(sizes)])
@@ -73,17 +92,21 @@ def _similarities(design: Design, cluster_of: Ints, sizes: Ints) -> Singles:
 
     def fill_clusters(rows: slice) -> None:
         members = order[ends[rows.start] : ends[rows.stop]]
+        out[rows] = np.inf if least else 0
         for part in work.slices(len(members), max(64, (1 << 22) // design.p)):
             squares = design.products(design.rough_columns(members[part]))
             np.square(squares, out=squares)
-            out[rows] += (average @ (average[rows][:, members[part]] @ squares).T).T
+            if least:
+                _lower(out, squares, cluster_of[members[part]], cluster_of)
+            else:
+                out[rows] += (average @ (average[rows][:, members[part]] @ squares).T).T
             work.report(0)
 
     work.parallel_map(fill_clusters, work.slices(count, 64))
     return out
 
 
-def _lowest_merges(design: Design, leaf_of: Ints, clusters: int) -> Merges:
+def _lowest_merges(design: Design, leaf_of: Ints, clusters: int, complete: bool) -> Merges:
     """Merges within blocks of correlated leaves, until only `clusters` clusters remain."""
     leaves, columns = int(leaf_of.max()) + 1, np.arange(design.p)
     with work.stage(None, 0, 0.8):
@@ -100,7 +123,7 @@ def _lowest_merges(design: Design, leaf_of: Ints, clusters: int) -> Merges:
     def link_block(block: int) -> Merges:
         members = np.flatnonzero(block_of == block)
         within = np.unique(leaf_of[members], return_inverse=True)[1]
-        pairs, heights = _link(Subdesign(design, members), within)
+        pairs, heights = _link(Subdesign(design, members), within, complete)
         return members[pairs], heights
 
     with work.stage(None, 0.8, 1):
@@ -111,7 +134,15 @@ def _lowest_merges(design: Design, leaf_of: Ints, clusters: int) -> Merges:
 
 
 @kernel
-def _chain(similarity: Singles, sizes: Singles) -> tuple[Ints, Singles]:
+def _lower(out: Singles, values: Singles, row_of: Ints, column_of: Ints) -> None:
+    for i in range(len(row_of)):
+        row = out[row_of[i]]
+        for j in range(len(column_of)):
+            row[column_of[j]] = min(row[column_of[j]], values[i, j])
+
+
+@kernel
+def _chain(similarity: Singles, sizes: Singles, complete: bool) -> tuple[Ints, Singles]:
     """The nearest-neighbour chain algorithm (Murtagh 1983), which overwrites its arguments.
 
     A merge rewrites one row. Writing its column too would miss the cache at every cell, so other
@@ -131,7 +162,7 @@ def _chain(similarity: Singles, sizes: Singles) -> tuple[Ints, Singles]:
             chain[0], length = unmerged, 1
         tip = chain[length - 1]
         row = similarity[tip]
-        _catch_up(row, pairs, shares, seen[tip], merges)
+        _catch_up(row, pairs, shares, seen[tip], merges, complete)
         seen[tip] = merges
         best = _largest(row)
         if not _closes(row, best, chain, length):
@@ -140,12 +171,12 @@ def _chain(similarity: Singles, sizes: Singles) -> tuple[Ints, Singles]:
             continue
         kept = chain[length - 2]
         other = similarity[kept]
-        _catch_up(other, pairs, shares, seen[kept], merges)
+        _catch_up(other, pairs, shares, seen[kept], merges, complete)
         share = sizes[tip] / (sizes[tip] + sizes[kept])
         # Rounding must not put a merge below one of its own parts.
         levels[merges] = formed_at[kept] = min(row[kept], formed_at[tip], formed_at[kept])
         for j in range(count):
-            other[j] += share * (row[j] - other[j])
+            other[j] = _merged(other[j], row[j], share, complete)
         other[tip] = other[kept] = -1
         pairs[merges, 0], pairs[merges, 1], shares[merges] = kept, tip, share
         sizes[kept], sizes[tip] = sizes[kept] + sizes[tip], 0
@@ -169,10 +200,18 @@ def _closes(row: Singles, best: int, chain: Ints, length: int) -> bool:
 
 
 @kernel
-def _catch_up(row: Singles, pairs: Ints, shares: Singles, start: int, stop: int) -> None:
+def _merged(kept: np.float32, gone: np.float32, share: np.float32, complete: bool) -> np.float32:
+    """The similarity to a merged cluster, from those to its two parts."""
+    return min(kept, gone) if complete else kept + share * (gone - kept)
+
+
+@kernel
+def _catch_up(
+    row: Singles, pairs: Ints, shares: Singles, start: int, stop: int, complete: bool
+) -> None:
     for merge in range(start, stop):
         kept, gone = np.uint64(pairs[merge, 0]), np.uint64(pairs[merge, 1])
-        row[kept] += shares[merge] * (row[gone] - row[kept])
+        row[kept] = _merged(row[kept], row[gone], shares[merge], complete)
         row[gone] = -1
 
 

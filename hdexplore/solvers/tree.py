@@ -1,6 +1,7 @@
 """A tree over the columns of a design, held as arrays so that depth costs nothing."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from hdexplore.arrays import Floats, Ints, kernel
 class Tree:
     """Leaves come first, children precede their parents, and the root is last.
 
-    Node k holds the columns `order[start[k]:stop[k]]`. A leaf may hold several.
+    Node k holds the columns `order[start[k]:stop[k]]`. A leaf may hold several. In a tree of
+    `flat` sets, which may overlap, a column stands in `order` once for each set that holds it.
     """
 
     parent: Ints
@@ -22,16 +24,40 @@ class Tree:
     stop: Ints
     _children: Ints
     _children_from: Ints
+    labels: Mapping[int, str] = field(default_factory=dict)
+    """The user's names for some nodes."""
+    flat: bool = False
 
     @classmethod
-    def from_parents(cls, parent: Ints, height: Floats, leaf_of: Ints) -> "Tree":
+    def from_parents(
+        cls, parent: Ints, height: Floats, leaf_of: Ints, labels: Mapping[int, str] | None = None
+    ) -> "Tree":
         """Lay out a tree, given the leaf of each column. Siblings keep their columns' order."""
         size, first = _sizes(parent, leaf_of)
         children = np.lexsort((first[:-1], parent[:-1]))
         children_from = np.searchsorted(parent[children], np.arange(len(parent) + 1))
         start = _starts(children, children_from, size)
         order = np.argsort(start[leaf_of], kind="stable")
-        return cls(parent, height, order, start, start + size, children, children_from)
+        return cls(
+            parent, height, order, start, start + size, children, children_from, labels or {}
+        )
+
+    @classmethod
+    def from_sets(cls, sets: Mapping[str, Ints]) -> "Tree":
+        """A root with a leaf for each named set of columns."""
+        count = len(sets)
+        ends = np.cumsum([0, *map(len, sets.values())])
+        return cls(
+            parent=np.append(np.full(count, count), -1),
+            height=np.append(np.zeros(count), 1.0),
+            order=np.concatenate(list(sets.values())),
+            start=np.append(ends[:-1], 0),
+            stop=np.append(ends[1:], ends[-1]),
+            _children=np.arange(count),
+            _children_from=np.append(np.zeros(count + 1, np.int64), count),
+            labels=dict(enumerate(sets)),
+            flat=True,
+        )
 
     def __repr__(self) -> str:
         return f"Tree({len(self.parent)} nodes over {len(self.order)} columns)"
@@ -46,6 +72,11 @@ class Tree:
 
     def columns(self, node: int) -> Ints:
         return self.order[self.start[node] : self.stop[node]]
+
+    def leaf_counts(self) -> Ints:
+        """The number of leaves at or below each node."""
+        starts = np.sort(self.start[np.diff(self._children_from) == 0])
+        return np.searchsorted(starts, self.stop) - np.searchsorted(starts, self.start)
 
 
 @kernel
