@@ -41,6 +41,7 @@ class Limit:
 
 FILE_BYTES = Limit("HDEXPLORE_MAX_FILE_BYTES", 1 << 30, "bytes")
 EXPANDED_BYTES = Limit("HDEXPLORE_MAX_EXPANDED_BYTES", 4 << 30, "bytes")
+R_BYTES = Limit("HDEXPLORE_MAX_R_BYTES", 1 << 30, "bytes")
 CELLS = Limit("HDEXPLORE_MAX_CELLS", 250_000_000, "cells")
 
 

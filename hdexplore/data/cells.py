@@ -29,13 +29,8 @@ _STARTS_NUMBER = np.isin(np.arange(256), list(b"0123456789-"))
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
 
 
-def parse_numbers(
-    cells: pa.LargeStringArray, *, decimal: str = ".", doubtful: Flags | None = None
-) -> tuple[Floats, Flags]:
-    """Each cell's value, correctly rounded or else NaN, and which of the cells are words.
-
-    Flagging the cells that may be words such as 10A or 2024-01-31 as `doubtful` only saves time.
-    """
+def parse_numbers(cells: pa.LargeStringArray, *, decimal: str = ".") -> tuple[Floats, Flags]:
+    """Each cell's value, correctly rounded or else NaN, and which of the cells are words."""
     _, offsets, content = cells.buffers()
     bounds = np.frombuffer(offsets, np.int64)[cells.offset : cells.offset + len(cells) + 1]
     values, words = np.full(len(cells), np.nan), np.zeros(len(cells), bool)
@@ -51,8 +46,6 @@ def parse_numbers(
     # Matching a pattern costs more than the cast, so cells that start like a number skip it.
     first = np.frombuffer(content, np.uint8).take(bounds[:-1], mode="clip")
     plain = _STARTS_NUMBER[first] & (bounds[1:] > bounds[:-1])
-    if doubtful is not None:
-        plain &= ~doubtful
     try:
         values[plain] = pointed.filter(plain).cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:

@@ -1,5 +1,6 @@
 """Named columns of numbers or text: the form that all input takes before it is checked."""
 
+import difflib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ from hdexplore import limits
 from hdexplore.arrays import Flags, Floats, Ints
 from hdexplore.data.cells import (
     Labels,
+    folded,
     is_dressed_number,
     merge_spellings,
     parse_labels,
@@ -53,6 +55,16 @@ class Columns:
             values = pd.DataFrame(array, columns=[""] * array.shape[1])
         limits.check_shape(*values.shape)
         return _from_frame(values, role)
+
+    @classmethod
+    def side_by_side(cls, parts: Sequence["Columns"]) -> "Columns":
+        """The columns of all parts."""
+        names: tuple[str, ...] = ()
+        text: dict[int, Labels] = {}
+        for part in parts:
+            text |= {len(names) + j: labels for j, labels in part.text.items()}
+            names += part.names
+        return cls(names, np.hstack([part.numbers for part in parts]), text)
 
     def take(self, index: Sequence[int] | Ints) -> "Columns":
         """The columns at these positions."""
@@ -115,6 +127,19 @@ class Columns:
                 "Correct the cell, empty it if the value is missing, or exclude the column."
             )
         return self.levels(j)
+
+
+def position_of(column: str, names: Sequence[str], table: str) -> int:
+    """Find a column by its name, in any case if that leaves no doubt."""
+    name = str(column).strip()
+    if name in names:
+        return names.index(name)
+    alike = [j for j, other in enumerate(names) if folded(other) == folded(name)]
+    if len(alike) == 1:
+        return alike[0]
+    close = difflib.get_close_matches(name, names, 1)
+    hint = f" Did you mean {short(close[0])}?" if close else ""
+    raise DataError(f"{table} has no column {short(name)}. Its columns are {listing(names)}.{hint}")
 
 
 @lru_cache(maxsize=8)

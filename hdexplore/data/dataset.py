@@ -255,7 +255,9 @@ def assemble(
     if identifiers and sample_ids is None:
         labels = identifiers[0].labels
         sample_ids = tuple(label or f"row {i}" for i, label in enumerate(labels, 1))
-        said.append(f"The sample IDs are those of {short(identifiers[0].name)}.")
+        said.append(
+            f"The samples are named by {short(identifiers[0].name)}: {listing(sample_ids, 2)}."
+        )
         identifiers = identifiers[1:]
     samples = distinct(sample_ids)[0] if sample_ids else numbered("", n)
     said += left_out((found.name for found in identifiers), "column", "of IDs or row numbers")

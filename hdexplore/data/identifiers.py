@@ -13,6 +13,13 @@ _UNITS = "sample|subject|patient|participant|individual|person|animal|mouse|dono
 SAMPLE_NAME = re.compile(
     rf"#?(i?id|({_UNITS})s?[\W_]*(id|name|no|nr|number|code|#)?)\.?", re.IGNORECASE
 )
+VARIABLE_KIND = re.compile(
+    r"(gene|probe(set)?|feature|transcript|protein|metabolite|snp|marker|variable|ensembl|otu)s?"
+    r"([\W_]*(gene|id|name|symbol)s?)*|id_ref|symbol",
+    re.IGNORECASE,
+)
+RESPONSE_NAME = re.compile(r"(?i)y|response|outcome|target|phenotype|pheno|trait")
+_ROW_NAME = re.compile(r"(?i)column \d+|#|n[or]\.?|index|obs|row.*|unnamed: \d+|\.\.\.\d+|x")
 _ID_NAME = re.compile(
     r"(?i:|#|no\.?|nr\.?|fid|index|obs|barcode|row[\W_]*(names?|no|number)?|unnamed: \d+|\.\.\.\d+"
     r"|.*[_. ]id|id[_ ].*)|.*[a-z]I[Dd]"
@@ -68,6 +75,11 @@ def find_identifiers(columns: Columns) -> list[int]:
         return repeats, not SAMPLE_NAME.fullmatch(names[j]), j not in columns.text, j
 
     return sorted(found, key=rank)
+
+
+def is_row_number(name: str, numbers: Floats) -> bool:
+    """Whether a column only numbers the rows, and so may mean other samples in another file."""
+    return bool(_ROW_NAME.fullmatch(name)) and bool(_counts_up(np.sort(numbers)[:, None])[0])
 
 
 def _counts_up(numbers: Floats) -> Flags:

@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from hdexplore.data.dataset import Dataset
-from hdexplore.data.table import Table, read_table
+from hdexplore.data.reading.pipeline import read_table
+from hdexplore.data.reading.table import Table
 from hdexplore.data.wording import listing
 from hdexplore.errors import DataError
 

@@ -11,6 +11,14 @@ import hdexplore as hd
 FILES = Path(__file__).parents[1] / "files"
 CASES = {case["name"]: case for case in json.loads((FILES / "cases.json").read_text())}
 TOLD = {
+    "excel_gene_names_turned_into_dates": ["dates (2-Sep and 1-Mar)", "kept"],
+    "genes_in_rows_phenotypes_reordered_with_extra_people": [
+        "8 variables in rows",
+        "no measurements: S25, S27 and S26",
+    ],
+    "ids_leading_zeros_lost_in_phenotype_file": ["leading zeros (001 and 1)"],
+    "r_mangled_ids_x_prefix": ["X that R puts before a digit (X001 and 001)"],
+    "r_mangled_ids_dot_for_dash": ["dots, dashes and spaces (A.1 and A-1)"],
     "missing_values_spelled_four_ways": ["6 cells in 5 variables", "predicted"],
     "missing_response_in_two_samples": ["2 samples with no yield: S04 and S16"],
     "duplicate_column_names": ["TP53 (2)"],
@@ -27,7 +35,9 @@ def cases(wanted):
 
 
 def read(name):
-    return hd.read_data(FILES / CASES[name]["files"][0], CASES[name]["response"])
+    case = CASES[name]
+    phenotypes = case["phenotypes"] and FILES / case["phenotypes"]
+    return hd.read_data(FILES / case["files"][0], case["response"], phenotypes=phenotypes)
 
 
 @pytest.mark.parametrize("name", cases("same_as"))
@@ -70,20 +80,42 @@ def test_a_bad_file_is_refused_with_its_cause(name):
 @pytest.mark.parametrize(
     ("file", "cause"),
     [
-        ("excel_title.xlsx", "Excel"),
-        ("pandas.parquet", "Parquet"),
-        ("r_data_frame.rds", "R data"),
-        ("r_list_x_y.RData", "R data"),
-        ("GSE000000_series_matrix.txt", "GEO"),
         ("genotypes.vcf", "VCF"),
         ("plink.bed", "PLINK"),
         ("plink.fam", "PLINK"),
         ("plink_recode_a.raw", "PLINK"),
-        ("genes_in_rows.tsv", "Transpose"),
-        ("r_ids_dots.csv", "Transpose"),
-        ("r_ids_x_prefix.csv", "Transpose"),
     ],
 )
 def test_a_file_of_another_kind_is_named_and_not_misread(file, cause):
     with pytest.raises(hd.DataError, match=cause):
         hd.data.read_table(FILES / file)
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        "r_expression_set.rds",
+        "r_matrix_column.RData",
+        "r_sparse_and_samples.RData",
+        "r_unnamed_columns_xz.rda",
+        "excel_97.xls",
+    ],
+)
+def test_other_objects_of_r_and_old_workbooks_read_like_the_clean_file(file):
+    data, clean = hd.read_data(FILES / file, "yield"), read("clean")
+    assert data.names == clean.names
+    np.testing.assert_array_equal(data.values, clean.values)
+    np.testing.assert_array_equal(data.y, clean.y)
+
+
+def test_factors_and_missing_values_of_r_keep_their_meaning():
+    file = FILES / "r_expression_set.rds"
+    data = hd.read_data(file, "high", covariates=["batch"])
+    assert (data.n, data.family) == (23, "binomial")
+    assert list(data.covariates) == ["batch=1", "batch=3"]
+
+
+def test_riboflavin_is_the_same_from_r(shared, real):
+    data = hd.read_data(shared / "data/riboflavin.RData")
+    assert data.names == real["riboflavin"].names
+    np.testing.assert_allclose(data.values, real["riboflavin"].values, atol=1e-6)

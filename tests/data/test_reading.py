@@ -238,7 +238,7 @@ def test_columns_take_the_roles_they_are_given():
     ("roles", "cause"),
     [
         ({"response": "yeild"}, "no column yeild.*Did you mean yield"),
-        ({"response": "S03"}, "transpose"),
+        ({"response": "S03", "orientation": "samples_in_rows"}, "change the orientation"),
         ({"response": None}, 'response="yield"'),
         ({"covariates": ["age"]}, "no column age"),
         ({"covariates": ["yield"]}, "only one of"),

@@ -1,0 +1,117 @@
+"""A file of any format as the sheets that it holds."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from hdexplore.data.reading.geo import is_series_matrix, read_series_matrix
+from hdexplore.data.reading.grid import Grid, split_rows
+from hdexplore.data.reading.parquet import read_parquet
+from hdexplore.data.reading.parsing import parse_grid
+from hdexplore.data.reading.rfile import read_r
+from hdexplore.data.reading.sheet import Sheet
+from hdexplore.data.reading.source import Kind, Source, as_utf8, name_of, read_bytes
+from hdexplore.data.reading.workbook import read_workbook
+from hdexplore.data.wording import listing, short
+from hdexplore.errors import DataError
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class File:
+    """A decoded file. Its sheets are those of a workbook, or the tables in an R or GEO file."""
+
+    name: str
+    kind: Kind
+    usual_sheet: str
+    """The sheet that holds the most numbers."""
+    _sheets: Mapping[str, Sheet | str]
+    """Each sheet, or why it is no table."""
+
+    @property
+    def sheets(self) -> tuple[str, ...]:
+        """The titles of the sheets."""
+        return tuple(self._sheets)
+
+    @property
+    def tables(self) -> dict[str, Sheet]:
+        """The sheets that hold a table."""
+        return {title: sheet for title, sheet in self._sheets.items() if isinstance(sheet, Sheet)}
+
+    def sheet(self, title: str) -> Sheet:
+        """The table on one sheet."""
+        if title not in self._sheets:
+            known = f" Its sheets are {listing(self.sheets, 10)}." if any(self.sheets) else ""
+            raise DataError(f"{self.name} has no sheet {short(str(title))}.{known}")
+        found = self._sheets[title]
+        if isinstance(found, str):
+            raise DataError(found)
+        return found
+
+    def headings(self, title: str) -> tuple[str, ...]:
+        """The names by which a sheet's ID column can be chosen, or none if it is no table."""
+        return self.tables[title].headings() if title in self.tables else ()
+
+    def __repr__(self) -> str:
+        return f"File {self.name}"
+
+
+def open_file(source: Source | File, name: str | None = None) -> File:
+    """Decode a path or a binary file called `name`. Its content, not its name, shows its format."""
+    if isinstance(source, File):
+        return source
+    name = name or name_of(source)
+    try:
+        content, kind = read_bytes(source, name)
+        parts = dict(_decode(content, kind, name))
+        del content
+        if not parts:
+            raise DataError(f"{name} holds no table.")
+        sheets = {
+            title: _parse(part, f"{name} ({short(title)})" if len(parts) > 1 else name)
+            for title, part in parts.items()
+        }
+    except MemoryError as error:
+        raise DataError(f"{name} is too large for this computer's memory.") from error
+    if kind == "text" and len(parts) > 1:
+        return File(name, kind, "values", sheets | {"values": _geo_values(sheets["values"], name)})
+    if len(sheets) == 1:
+        return File(name, kind, next(iter(sheets)), sheets)
+    return File(name, kind, max(parts, key=lambda k: _weight(parts[k], sheets[k])), sheets)
+
+
+def _decode(content: bytes, kind: Kind, name: str) -> Iterator[tuple[str, Grid | pd.DataFrame]]:
+    if kind == "workbook":
+        yield from ((title, grid) for title, grid in read_workbook(content, name) if len(grid))
+    elif kind == "parquet":
+        yield "", read_parquet(content, name)
+    elif kind == "r":
+        yield from read_r(content, name).items()
+    elif is_series_matrix(content := as_utf8(content, name)):
+        yield from zip(("values", "samples"), read_series_matrix(content, name), strict=True)
+    else:
+        yield "", split_rows(content, name)
+
+
+def _parse(part: Grid | pd.DataFrame, name: str) -> Sheet | str:
+    try:
+        return parse_grid(part, name) if isinstance(part, Grid) else Sheet.of(part, name)
+    except DataError as error:
+        return str(error)
+
+
+def _weight(part: Grid | pd.DataFrame, sheet: Sheet | str) -> int:
+    """A large sheet with a fault wins too: the fault is to be named, not another sheet read."""
+    if isinstance(sheet, Sheet):
+        return int(np.count_nonzero(~np.isnan(sheet.numbers)))
+    return int(part.widths.sum() - len(part)) // 2 if isinstance(part, Grid) else 0
+
+
+def _geo_values(sheet: Sheet | str, name: str) -> Sheet | str:
+    if isinstance(sheet, Sheet):
+        return replace(sheet, orientation="variables_in_rows")
+    return (
+        f"{sheet} For sequencing studies GEO keeps the counts in a supplementary file: give that "
+        f"as the table, and {name} as the phenotype file."
+    )

@@ -1,0 +1,215 @@
+"""From a path or an upload to its bytes, with the size limits checked before they are held."""
+
+import bz2
+import codecs
+import io
+import lzma
+import os
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePath
+from typing import IO, Literal, cast
+
+import numpy as np
+
+from hdexplore import limits
+from hdexplore.data.wording import listing
+from hdexplore.errors import DataError
+
+Source = str | os.PathLike[str] | IO[bytes]
+Kind = Literal["text", "workbook", "parquet", "r"]
+
+_CHUNK = 1 << 19
+_TRUSTED_BYTES = 1 << 26
+_UTF16 = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
+_ZIP = b"PK\x03\x04"
+_KINDS: dict[Kind, tuple[bytes, ...]] = {
+    "workbook": (_ZIP, b"\xd0\xcf\x11\xe0"),
+    "parquet": (b"PAR1\x15",),
+    "r": (b"RDX2\n", b"RDX3\n", b"RDA2\n", b"RDA3\n", b"X\n\0\0", b"A\n2\n", b"A\n3\n"),
+}
+_OTHER_FORMATS = {
+    "a PLINK file": (b"\x6c\x1b", b"FID IID PAT MAT", b"FID\tIID\tPAT\tMAT"),
+    "a VCF file": (b"##fileformat=VCF",),
+    "a GEO file other than a series matrix": (b"^SERIES", b"^DATABASE"),
+    "compressed with Zstandard": (b"\x28\xb5\x2f\xfd",),
+}
+_PLINK_SUFFIXES = {".bed", ".bim", ".fam", ".ped", ".map", ".pgen", ".pvar", ".psam"}
+
+
+def name_of(source: Source) -> str:
+    """The file's name without its folder, for messages."""
+    path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    return PurePath(path).name if isinstance(path, str | os.PathLike) else "(unnamed file)"
+
+
+def read_bytes(source: Source, name: str) -> tuple[bytes, Kind]:
+    """The content of a file, expanded if it is compressed, and what kind of file it is."""
+    with ExitStack() as stack:
+        try:
+            stream = _open(source, stack)
+            size = stream.seek(0, os.SEEK_END)
+        except OSError as error:
+            raise DataError(f"{name} cannot be opened: {error.strerror or error}.") from error
+        limits.FILE_BYTES.check(size, name)
+        with decoding(name, "compressed file"):
+            return _read(stream, size, name)
+
+
+def as_utf8(content: bytes, name: str) -> bytes:
+    """Text in UTF-8 with no byte-order mark. Excel's plain "CSV" is Windows-1252 in the West."""
+    if content in (codecs.BOM_UTF8, *_UTF16):
+        return b""
+    if not content.isascii():
+        from bs4.dammit import UnicodeDammit
+
+        decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+        if decoded.unicode_markup is None or decoded.contains_replacement_characters:
+            raise _not_text(name)
+        content = decoded.unicode_markup.encode(errors="replace")
+    if b"\0" in content:
+        raise _not_text(name)
+    return content
+
+
+@contextmanager
+def decoding(name: str, kind: str) -> Iterator[None]:
+    """Around a library's decoder, any of whose many exceptions means that the file is at fault."""
+    try:
+        yield
+    except (DataError, MemoryError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # A panic in a Rust library is no `Exception`.
+        raise DataError(
+            f"{name} is a damaged, incomplete or protected {kind}. Copy or save it again."
+        ) from error
+
+
+def _open(source: Source, stack: ExitStack) -> IO[bytes]:
+    if isinstance(source, str | os.PathLike):
+        return stack.enter_context(Path(source).expanduser().open("rb"))
+    if isinstance(source, io.TextIOBase) or not hasattr(source, "seek"):
+        raise DataError(
+            f"Give a path or a file opened in binary mode, not a {type(source).__name__}. "
+            "For arrays and DataFrames use Dataset.from_arrays."
+        )
+    return source
+
+
+def _read(stored: IO[bytes], size: int, name: str) -> tuple[bytes, Kind]:
+    stream, sample = _expanded(stored, size, name)
+    kind = _kind(stream.read(1024), name)
+    stream.seek(0)
+    bounds = [limits.EXPANDED_BYTES, limits.R_BYTES] if kind == "r" else [limits.EXPANDED_BYTES]
+    most = min(bounds, key=lambda limit: limit.value)
+    safe = min(limits.CELLS.value, most.value)
+    if stream is stored:
+        if kind == "r":
+            most.check(size, name)
+        elif kind == "text" and size > safe:
+            for _ in _measure(stream, kind, name):
+                pass
+    else:
+        content = stream.read(min(safe, _TRUSTED_BYTES))
+        if not stream.read(1):
+            return content, kind
+        del content
+        for length, cells in _measure(stream, kind, name):
+            # Expanding all of a huge file takes too long, so a large sample speaks for the rest.
+            factor = max(1.0, 0.95 * size / stored.tell()) if length > sample else 1.0
+            most.check(int(factor * length), f"Once expanded, {name}")
+            limits.CELLS.check(int(factor * cells), name)
+    stream.seek(0)
+    return stream.read(), kind
+
+
+class _Trickle(io.RawIOBase):
+    """A stream read in small pieces, so that its position shows how far a decoder has come."""
+
+    def __init__(self, stream: IO[bytes], size: int) -> None:
+        self._stream, self._piece = stream, max(16, size >> 10)
+
+    def read(self, size: int = -1) -> bytes:
+        return self._stream.read(min(size, self._piece))
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return self._stream.seek(offset, whence)
+
+    def seekable(self) -> bool:
+        return True
+
+
+def _expanded(stream: IO[bytes], size: int, name: str) -> tuple[IO[bytes], int]:
+    """The stream without its compression, and how many bytes of it expand within a second."""
+    stream.seek(0)
+    head = stream.read(10)
+    stream.seek(0)
+    if head.startswith(b"\x1f\x8b"):
+        from isal import igzip  # Several times as fast as zlib.
+
+        return cast(IO[bytes], igzip.open(stream)), 1 << 28  # type: ignore[no-untyped-call]
+    slow = cast(IO[bytes], _Trickle(stream, size))
+    if head.startswith(b"BZh") and head.endswith(b"1AY&SY"):
+        return cast(IO[bytes], bz2.BZ2File(slow)), _TRUSTED_BYTES
+    if head.startswith(b"\xfd7zXZ"):
+        return cast(IO[bytes], lzma.LZMAFile(slow)), _TRUSTED_BYTES
+    if head.startswith(_ZIP):
+        archive = zipfile.ZipFile(stream)
+        total = sum(member.file_size for member in archive.infolist())
+        limits.EXPANDED_BYTES.check(total, f"Once expanded, {name}")
+        if not {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):
+            return archive.open(_only_member(archive, name)), 1 << 27
+        stream.seek(0)
+    return stream, 0
+
+
+def _only_member(archive: zipfile.ZipFile, name: str) -> str:
+    files = [path for path in archive.namelist() if not path.endswith("/")]
+    files = [path for path in files if not PurePath(path).name.startswith(".")]
+    if len(files) != 1:
+        raise DataError(
+            f"{name} is an archive of {listing(files) or 'no files'}. "
+            "Unpack it, and give the file with the table."
+        )
+    return files[0]
+
+
+def _measure(stream: IO[bytes], kind: Kind, name: str) -> Iterator[tuple[int, int]]:
+    """Run through a file, giving its bytes so far, and its cells by the commonest separator."""
+    length, separators = 0, Counter[bytes]()
+    stream.seek(0)
+    while chunk := stream.read(_CHUNK):
+        length += len(chunk)
+        codes = np.frombuffer(chunk, np.uint8)
+        for mark in (b",", b";", b"\t", b"|", b" ", b"\n") if kind == "text" else ():
+            if mark in chunk:
+                found = codes == ord(mark)
+                if mark == b" ":  # A run of spaces is one separator.
+                    found = found[1:] > found[:-1]
+                separators[mark] += int(np.count_nonzero(found))
+        cells = max(separators.values(), default=0)
+        limits.CELLS.check(cells, name)
+        yield length, cells
+
+
+def _kind(head: bytes, name: str) -> Kind:
+    others = [kind for kind, starts in _OTHER_FORMATS.items() if head.startswith(starts)]
+    if PurePath(name.lower().removesuffix(".gz")).suffix in _PLINK_SUFFIXES:
+        others.append("a PLINK file")
+    if others:
+        raise DataError(f"{name} is {others[0]}, which cannot be read. Save the table as CSV.")
+    for kind, starts in _KINDS.items():
+        if head.startswith(starts):
+            return kind
+    if b"\0" in head and not head.startswith(_UTF16):
+        raise _not_text(name)
+    return "text"
+
+
+def _not_text(name: str) -> DataError:
+    return DataError(
+        f"{name} is not a text file, a workbook, a Parquet file or an R file, or has an unknown "
+        "encoding. Save it as CSV in UTF-8."
+    )

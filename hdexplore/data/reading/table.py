@@ -1,0 +1,207 @@
+"""A table whose rows are samples, and whose columns are waiting for their roles."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from hdexplore.data import counts
+from hdexplore.data.cells import Labels
+from hdexplore.data.columns import Columns, position_of
+from hdexplore.data.dataset import Dataset, assemble
+from hdexplore.data.groups import Grouping
+from hdexplore.data.identifiers import RESPONSE_NAME, Identifier
+from hdexplore.data.reading.sheet import Orientation
+from hdexplore.data.response import Family, Label, classes_of, looks_like_classes, usual_event
+from hdexplore.data.wording import listing, short
+from hdexplore.errors import DataError
+
+_LIKELY_RESPONSE = re.compile(
+    r"(?i)class|label|status|case|diagnosis|disease([\W_]*stat(e|us))?|yield|condition"
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """Parsed and joined files whose columns have no roles yet. `dataset` gives them theirs.
+
+    Attributes:
+        sheet: The sheet that was read, if the file has several.
+        orientation: How it was read.
+        file_covariates: The columns of the covariate file.
+    """
+
+    name: str
+    notes: tuple[str, ...]
+    sheet: str | None
+    orientation: Orientation
+    file_covariates: tuple[str, ...]
+    _main: Columns
+    _joined: Columns
+    _identifiers: Mapping[int, Identifier]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names of all columns, each different. Those that were joined come last."""
+        return self._main.names + self._joined.names
+
+    @property
+    def joined_columns(self) -> tuple[str, ...]:
+        """The columns from other files or sheets, which never become variables."""
+        return self._joined.names
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of samples and columns."""
+        return len(self._main.numbers), len(self.columns)
+
+    @property
+    def id_columns(self) -> tuple[str, ...]:
+        """The columns of sample IDs and row numbers, which never become variables."""
+        return tuple(found.name for found in self._identifiers.values())
+
+    @property
+    def suggested_response(self) -> str:
+        """The column whose name suggests a response, or else the last one."""
+        names = self._candidates() or list(self.columns)
+        likely = (name for name in reversed(names) if _LIKELY_RESPONSE.fullmatch(name))
+        return next(filter(RESPONSE_NAME.fullmatch, names), None) or next(likely, names[-1])
+
+    @property
+    def looks_like_counts(self) -> bool:
+        """Whether the variables seem to be raw counts, for which there is `log_cpm=True`."""
+        return counts.look_raw(self._main)
+
+    def preview(self, rows: int = 10, columns: int = 50) -> pd.DataFrame:
+        """The top left corner of the table, with the IDs and the joined columns first."""
+        names, first = self.columns, list(self._identifiers)[:1]
+        joined = range(len(self._main.names), len(names))[: columns // 2]
+        shown = list(dict.fromkeys([*first, *joined, *range(len(names))[:columns]]))[:columns]
+        cells = self._take(shown)
+        worded = {k: self._labels(j) for k, j in enumerate(shown) if j in self._identifiers}
+        text = {**cells.text, **worded}
+        return pd.DataFrame(
+            {name: text.get(k, cells.numbers[:, k])[:rows] for k, name in enumerate(cells.names)}
+        )
+
+    def levels(self, column: str) -> tuple[str, ...]:
+        """The classes that a column has as a response, or () if it is plainly a quantity."""
+        cells = self._take(self._positions(column))
+        quantity = not cells.text and not looks_like_classes(cells.numbers[:, 0])
+        return () if quantity else classes_of(cells)
+
+    def is_numeric(self, column: str) -> bool:
+        """Whether a column holds only numbers, so that `family="gaussian"` can apply to it."""
+        return not self._take(self._positions(column)).text
+
+    def suggested_event(self, column: str) -> str | None:
+        """The class that is the event by default. Only a column with two classes has one."""
+        levels = self.levels(column)
+        return usual_event(levels) if len(levels) == 2 else None
+
+    def dataset(
+        self,
+        response: str | None = None,
+        *,
+        covariates: Iterable[str] = (),
+        family: Family | None = None,
+        event: Label | None = None,
+        reference: Label | None = None,
+        exclude: Iterable[str] = (),
+        groups: str | Literal[False] | None = None,
+        log_cpm: bool = False,
+    ) -> Dataset:
+        """Give the columns their roles and check them. The keywords are those of `read_data`."""
+        names = self.columns
+        [target] = self._positions(self._only_response() if response is None else str(response))
+        adjusters, excluded = self._positions(covariates), self._positions(exclude)
+        roles = Counter([target, *adjusters, *excluded])
+        if twice := [names[j] for j, count in roles.items() if count > 1]:
+            raise DataError(
+                f"{listing(twice)} can be only one of the response, a covariate and an "
+                "excluded column."
+            )
+        identifiers = {j: found for j, found in self._identifiers.items() if j not in roles}
+        grouping: Grouping = None if groups is None else False
+        if groups is not None and groups is not False:
+            [j] = self._positions(str(groups))
+            grouping = Identifier(names[j], self._labels(j))
+            roles[j] += 1
+        if not set(offered := self._positions(self.file_covariates)).intersection(adjusters):
+            adjusters += [j for j in offered if j not in roles]
+
+        used, width = {*roles, *adjusters, *identifiers}, len(self._main.names)
+        notes = list(self.notes)
+        if spare := [names[j] for j in range(width, len(names)) if j not in used]:
+            notes.append(f"Joined columns are not variables. Not used: {listing(spare)}.")
+        if dropped := [names[j] for j in excluded]:
+            notes.append(f"Left out as asked: {listing(dropped)}.")
+        variables = self._main.without([j for j in used if j < width])
+        if log_cpm:
+            variables = counts.log_cpm(variables)
+            notes.append(counts.TRANSFORMED)
+        elif counts.look_raw(variables):
+            notes.append(counts.UNTRANSFORMED)
+        return assemble(
+            variables,
+            self._take([target]),
+            self._take(adjusters),
+            identifiers=list(identifiers.values()),
+            groups=grouping,
+            family=family,
+            event=event,
+            reference=reference,
+            notes=notes,
+        )
+
+    def _take(self, positions: Sequence[int]) -> Columns:
+        width = len(self._main.names)
+        parts = [
+            self._main.take([j]) if j < width else self._joined.take([j - width]) for j in positions
+        ]
+        return Columns.side_by_side([Columns((), np.empty((self.shape[0], 0))), *parts])
+
+    def _labels(self, j: int) -> Labels:
+        return self._identifiers[j].labels if j in self._identifiers else self._take([j]).levels(0)
+
+    def _candidates(self) -> list[str]:
+        """The columns that may be the response: the joined ones, unless a main one is so called."""
+        others = {*self.id_columns, *self.file_covariates}
+        joined = [name for name in self._joined.names if name not in others]
+        main = [name for name in self._main.names if name not in others]
+        plain = (n for n in main if RESPONSE_NAME.fullmatch(n) or _LIKELY_RESPONSE.fullmatch(n))
+        return [*joined, *(name for name in plain if not name.isupper())] if joined else main
+
+    def _only_response(self) -> str:
+        candidates = self._candidates()
+        named = list(filter(RESPONSE_NAME.fullmatch, candidates)) or candidates
+        if len(named) != 1:
+            raise DataError(
+                f"Say which column of {self.name} is the response, such as "
+                f'response="{short(self.suggested_response)}".'
+            )
+        return named[0]
+
+    def _positions(self, wanted: Iterable[str]) -> list[int]:
+        wanted, names = [wanted] if isinstance(wanted, str) else list(wanted), self.columns
+        known = dict(zip(names, range(len(names)), strict=True)) if len(wanted) > 1 else {}
+        return list(dict.fromkeys(known[k] if k in known else self._position(k) for k in wanted))
+
+    def _position(self, column: str) -> int:
+        try:
+            return position_of(column, self.columns, self.name)
+        except DataError as error:
+            if any(column in found.labels.tolist() for found in self._identifiers.values()):
+                advice = "A sample has that name: change the orientation."
+            elif self.orientation == "variables_in_rows" and not self.joined_columns:
+                advice = "If the response is in another file, give that as the phenotype file."
+            else:
+                raise
+            raise DataError(f"{error} {advice}") from None
+
+    def __repr__(self) -> str:
+        return f"Table {self.name}: {self.shape[0]:,} samples, {self.shape[1]:,} columns"
