@@ -70,11 +70,22 @@ class Columns:
         """The columns at these positions."""
         chosen: list[int] = np.asarray(index, np.int64).tolist()
         text = {new: self.text[old] for new, old in enumerate(chosen) if old in self.text}
-        return Columns(tuple(self.names[j] for j in chosen), self.numbers.take(chosen, 1), text)
+        # On a slice of columns, `take` would first copy them all.
+        whole = self.numbers.flags.c_contiguous
+        numbers = self.numbers.take(chosen, 1) if whole else self.numbers[:, chosen]
+        return Columns(tuple(self.names[j] for j in chosen), numbers, text)
 
     def without(self, index: Sequence[int]) -> "Columns":
         """All but the columns at these positions."""
-        return self.take(np.delete(np.arange(len(self.names)), index)) if index else self
+        if not index:
+            return self
+        kept = np.delete(np.arange(len(self.names)), list(index))
+        if not len(kept) or kept[-1] - kept[0] >= len(kept):
+            return self.take(kept)
+        # IDs and the response mostly stand at the ends, and then nothing has to be copied.
+        start, stop = int(kept[0]), int(kept[-1]) + 1
+        text = {j - start: labels for j, labels in self.text.items() if start <= j < stop}
+        return Columns(self.names[start:stop], self.numbers[:, start:stop], text)
 
     def rows(self, kept: Flags) -> "Columns":
         """The flagged rows."""

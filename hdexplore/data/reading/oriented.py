@@ -144,7 +144,8 @@ def _names(sheet: Sheet, column: int) -> list[str]:
 
 def _transposed(numbers: Floats, columns: Ints) -> Floats:
     """Some columns as rows, after a first column that is left empty for their IDs."""
-    turned = np.full((len(columns), len(numbers) + 1), np.nan)
+    turned = np.empty((len(columns), len(numbers) + 1))
+    turned[:, 0] = np.nan
     for start in range(0, len(numbers), _TILE):
         turned[:, 1 + start : 1 + start + _TILE] = numbers[start : start + _TILE, columns].T
     return turned

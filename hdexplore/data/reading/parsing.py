@@ -16,7 +16,7 @@ from hdexplore.data.reading.sheet import Sheet
 from hdexplore.errors import DataError
 
 _BLOCK_CELLS = 1 << 19
-_SAMPLED_ROWS, _SAMPLED_NUMBERS = 100, 20
+_SAMPLED_ROWS, _SAMPLED_NUMBERS = 100, 8
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 

@@ -131,7 +131,7 @@ def read_numbers(
     `others` gets the flat position, start and stop of the cells that are neither plain nor empty.
     Returns how many there are. Every row of `text` has to be followed by a control character.
     """
-    count, width = 0, numbers.shape[1]
+    count, width, ten = 0, numbers.shape[1], _U(10)
     one = _U(1)  # Unsigned positions spare each look-up a test for a negative index.
     for i in range(len(rows)):
         at, stop = _U(rows[i, 1]), _U(rows[i, 2])
@@ -140,11 +140,16 @@ def read_numbers(
                 at += one
             start, negative = at, text[at] == _MINUS
             first = at + _U(negative)
-            whole, at = _digits(text, first, _U(0))
+            whole, at = _U(0), first
+            while _U(text[at] - _ZERO) < ten:
+                whole = whole * ten + _U(text[at] - _ZERO)
+                at += one
             digits, power = int(np.int64(at - first)), 0
             if text[at] == point:
-                dot = at + one
-                whole, at = _digits(text, dot, whole)
+                dot = at = at + one
+                while _U(text[at] - _ZERO) < ten:
+                    whole = whole * ten + _U(text[at] - _ZERO)
+                    at += one
                 power = -int(np.int64(at - dot))
                 digits -= power
             if digits > _MOST_DIGITS:
@@ -153,11 +158,13 @@ def read_numbers(
                     first += one
             if text[at] | _SPACE == _E:
                 sign = text[at + one]
-                at += _U(2) if sign in (_PLUS, _MINUS) else one
-                exponent, after = _digits(text, at, _U(0))
-                power += int(np.int64(exponent)) * (-1 if sign == _MINUS else 1)
-                digits = digits if at < after < at + _U(5) else 0
-                at = after
+                first = at = at + (_U(2) if sign in (_PLUS, _MINUS) else one)
+                exponent = 0
+                while _U(text[at] - _ZERO) < ten and exponent < 1000:
+                    exponent = exponent * 10 + text[at] - _ZERO
+                    at += one
+                power += -exponent if sign == _MINUS else exponent
+                digits = digits if at > first else 0
             while text[at] != UNIT and text[at] <= _SPACE and at < stop:
                 at += one
 
@@ -165,8 +172,9 @@ def read_numbers(
             if (text[at] == UNIT or at == stop) and 0 < digits <= _MOST_DIGITS:
                 if whole < _U(1 << 53) and -22 <= power <= 0:
                     value = float(np.int64(whole)) / _EXACT_TENS[-power]
-                else:
-                    value = _round(whole, power, powers)
+                elif whole > 0 and _LEAST_POWER <= power <= _MOST_POWER:
+                    entry = power - _LEAST_POWER
+                    value = _round(whole, powers[entry, 0], powers[entry, 1])
             if np.isnan(value):
                 while text[at] != UNIT and at < stop:
                     at += one
@@ -176,15 +184,6 @@ def read_numbers(
             numbers[i, j] = -value if negative and value >= 0 else value
             at = min(at + one, stop)
     return count
-
-
-@kernel
-def _digits(text: Codes, at: np.uint64, whole: np.uint64) -> tuple[np.uint64, np.uint64]:
-    """Append the digits that start `at` to a whole number. Also returns the place after them."""
-    while _ZERO <= text[at] <= _ZERO + 9:
-        whole = whole * _U(10) + _U(text[at] - _ZERO)
-        at += _U(1)
-    return whole, at
 
 
 @cache
@@ -199,19 +198,17 @@ def powers_of_ten() -> Words:
 
 
 @kernel
-def _round(whole: np.uint64, power: int, powers: Words) -> float:
-    """The double nearest to whole × 10^power, or NaN if 64 bits of the power do not settle it.
+def _round(whole: np.uint64, factor: np.uint64, scale: np.uint64) -> float:
+    """The double nearest to `whole` times a power of ten, or NaN if its top 64 bits leave a doubt.
 
     This is the first step of Lemire (2021), "Number parsing at a gigabyte per second".
     """
-    if whole == 0 or not _LEAST_POWER <= power <= _MOST_POWER:
-        return np.nan
-    twos = int(np.int64(powers[power - _LEAST_POWER, 1])) - 2048
+    twos = int(np.int64(scale)) - 2048
     for step in (32, 16, 8, 4, 2, 1):
         shift = step * (whole >> _U(64 - step) == 0)
         whole <<= _U(shift)
         twos -= shift
-    factor, half, mask = powers[power - _LEAST_POWER, 0], _U(32), _U(0xFFFFFFFF)
+    half, mask = _U(32), _U(0xFFFFFFFF)
     a, b, c, d = whole >> half, whole & mask, factor >> half, factor & mask
     middle = a * d + (b * d >> half)
     high = a * c + (middle >> half) + ((b * c + (middle & mask)) >> half)

@@ -122,7 +122,7 @@ def _read(stored: IO[bytes], size: int, name: str) -> tuple[bytes, Kind]:
             most.check(int(factor * length), f"Once expanded, {name}")
             limits.CELLS.check(int(factor * cells), name)
     stream.seek(0)
-    return stream.read(), kind
+    return stream.read(size if stream is stored else -1), kind
 
 
 class _Trickle(io.RawIOBase):
