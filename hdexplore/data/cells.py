@@ -24,6 +24,7 @@ _NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _DRESSED_NUMBER = re.compile(
     r"[<>~≤≥(']?\s?[-+]?[$€£]?\s?-?\d[\d.,' ]*(\)|\*+|-|\s?[%€]|\s[^\W\d][\w/]{0,7})?"
 )
+_FULL_WIDTH = "^[＋－．０-９]+$"
 _ALLELE_PAIR = re.compile(r"([a-z])\1")
 _STARTS_NUMBER = np.isin(np.arange(256), list(b"0123456789-"))
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
@@ -53,6 +54,9 @@ def parse_numbers(cells: pa.LargeStringArray, *, decimal: str = ".") -> tuple[Fl
 
     rest = np.flatnonzero(~plain)
     tidy = pc.replace_substring(pc.utf8_trim_whitespace(pointed.take(rest)), "\N{MINUS SIGN}", "-")
+    tidy = pc.if_else(
+        pc.match_substring_regex(tidy, _FULL_WIDTH), pc.utf8_normalize(tidy, "NFKC"), tidy
+    )
     numeric = pc.match_substring_regex(tidy, _NUMBER).to_numpy(zero_copy_only=False)
     values[rest[numeric]] = tidy.filter(numeric).cast(pa.float64()).to_numpy()
     rest = rest[~numeric]

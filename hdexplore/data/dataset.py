@@ -39,6 +39,7 @@ class Dataset:
         categories: For each text variable, the names of its indicator columns.
         notes: Sentences on what was done to the input.
         truth: The true coefficients, in the data's units, if the response is simulated.
+        event: If the response is binomial, the label of the class that is coded 1.
         groups: Where samples belong together, as replicates do, the group of each, from 0.
     """
 
@@ -53,6 +54,7 @@ class Dataset:
     notes: tuple[str, ...]
     truth: pd.Series | None = None
     groups: Ints | None = None
+    event: str | None = None
     _response_notes: tuple[str, ...] = ()
     # What follows from the variables alone is shared by `with_response`. Threads that race to
     # fill a slot agree on the winner through `setdefault`, with no lock to block a cancellation.
@@ -161,7 +163,13 @@ class Dataset:
     def digest(self) -> str:
         """A SHA-256 hash of every cell and label, so equal digests mean equal results."""
         if "whole" not in self._digests:
-            labels: list[object] = [self.names, self.sample_ids, self.family, self.response]
+            labels: list[object] = [
+                self.names,
+                self.sample_ids,
+                self.family,
+                self.response,
+                self.event,
+            ]
             labels += [list(self.covariates.columns), list(self.categories.items())]
             labels.append(None if self.groups is None else self.groups.tolist())
             whole = hashlib.sha256(json.dumps([*labels, self.truth is None]).encode())
@@ -203,6 +211,7 @@ class Dataset:
             y=_frozen(coded.y.copy()),
             family=coded.family,
             response=response,
+            event=coded.event or None,
             notes=(*notes, *(note for note in self.notes if note not in self._response_notes)),
             truth=None if truth is None else self._over_names(truth),
             _response_notes=tuple(notes),
@@ -297,6 +306,7 @@ def assemble(
         categories=x.categories,
         notes=tuple(said),
         groups=group_of,
+        event=coded.event or None,
         _response_notes=tuple(coding),
     )
 

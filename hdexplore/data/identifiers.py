@@ -85,4 +85,4 @@ def is_row_number(name: str, numbers: Floats) -> bool:
 def _counts_up(numbers: Floats) -> Flags:
     """Which columns go up from a whole number in steps of one."""
     steps = numbers == np.rint(numbers[0]) + np.arange(len(numbers))[:, None]
-    return np.asarray(steps.all(axis=0))
+    return np.asarray(steps.all(axis=0) & (numbers[-1] > numbers[0]))

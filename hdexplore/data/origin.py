@@ -1,8 +1,9 @@
 """Where a data set came from, in a form that can be written down and repeated."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from inspect import signature
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,8 +11,15 @@ from hdexplore.data.dataset import Dataset
 from hdexplore.data.reading.pipeline import read_data
 from hdexplore.data.samples import load_sample
 from hdexplore.data.simulation import simulate
+from hdexplore.data.wording import short
+from hdexplore.errors import DataError
 
 FILE_KEYWORDS = ("source", "phenotypes", "covariate_file")
+_CALLS: dict[str, Callable[..., Dataset]] = {
+    "file": read_data,
+    "sample": load_sample,
+    "simulation": simulate,
+}
 
 
 @dataclass(frozen=True)
@@ -28,16 +36,28 @@ class Origin:
     settings: Mapping[str, Any]
     base: "Origin | None" = None
 
+    @property
+    def files(self) -> dict[str, Any]:
+        """The files that it or its base reads, by their keywords."""
+        if self.base:
+            return self.base.files
+        return {key: self.settings[key] for key in FILE_KEYWORDS if self.settings.get(key)}
+
+    def with_files(self, files: Mapping[str, Any]) -> "Origin":
+        """The same with other names, or with open files, under these keywords."""
+        if self.base:
+            return replace(self, base=self.base.with_files(files))
+        return replace(self, settings={**self.settings, **files})
+
     def load(self, folder: str | os.PathLike[str] = ".") -> Dataset:
-        """Make the data set again, with any files in `folder`."""
+        """Make the data set again, with any named files in `folder`."""
         settings = dict(self.settings)
-        if self.kind == "sample":
-            return load_sample(**settings)
-        if self.kind == "simulation":
-            settings |= {"design": self.base.load(folder)} if self.base else {}
-            return simulate(**settings)
-        settings |= {key: Path(folder, settings[key]) for key in FILE_KEYWORDS if settings.get(key)}
-        return read_data(**settings)
+        if self.base:
+            settings["design"] = self.base.load(folder)
+        else:
+            named = {key: file for key, file in self.files.items() if isinstance(file, str)}
+            settings |= {key: Path(folder, name) for key, name in named.items()}
+        return _CALLS[self.kind](**settings)
 
     def to_json(self) -> dict[str, Any]:
         """As values that `json` can write."""
@@ -45,7 +65,32 @@ class Origin:
         return {"kind": self.kind, "settings": dict(self.settings), **base}
 
     @classmethod
-    def from_json(cls, values: Mapping[str, Any]) -> "Origin":
-        """The reverse of `to_json`."""
-        base = cls.from_json(values["base"]) if values.get("base") else None
-        return cls(values["kind"], values["settings"], base)
+    def from_json(cls, values: Any) -> "Origin":
+        """The reverse of `to_json`, which raises `DataError` for anything else."""
+        kind, settings, base = (
+            values.get(key) if isinstance(values, dict) else None
+            for key in ("kind", "settings", "base")
+        )
+        if kind not in tuple(_CALLS) or not isinstance(settings, dict):
+            raise DataError("The settings do not say where the data came from.")
+        for key, value in settings.items():
+            if not _is_setting(kind, key, value):
+                raise DataError(f"The data cannot have the setting {short(f'{key} = {value}')}.")
+        if (kind == "file" and not settings.get("source")) or (base and kind != "simulation"):
+            raise DataError("The settings do not say where the data came from.")
+        return cls(kind, settings, cls.from_json(base) if base else None)
+
+
+def _is_setting(kind: str, key: str, value: object) -> bool:
+    names = isinstance(value, list) and all(isinstance(item, str) for item in value)
+    if kind == "simulation":  # `simulate` checks the values.
+        known = key in signature(simulate).parameters
+        return known and (names or isinstance(value, str | int | float | None))
+    if kind == "sample" and key in ("key", *FILE_KEYWORDS):
+        return key == "key" and isinstance(value, str)
+    if key in ("covariates", "exclude"):
+        return names
+    if key == "log_cpm" or (key == "groups" and value is False):
+        return isinstance(value, bool)
+    allowed = (str, int, float) if key in ("event", "reference") else str
+    return key in signature(read_data).parameters and (value is None or isinstance(value, allowed))

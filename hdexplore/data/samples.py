@@ -4,11 +4,12 @@ import tomllib
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from hdexplore.data.dataset import Dataset
-from hdexplore.data.reading.pipeline import read_table
+from hdexplore.data.reading.pipeline import read_data, read_table
 from hdexplore.data.reading.table import Table
 from hdexplore.data.wording import listing
 from hdexplore.errors import DataError
@@ -53,12 +54,17 @@ def list_samples() -> tuple[Sample, ...]:
     return tuple(Sample(key, **entry) for key, entry in entries.items())
 
 
-def load_sample(key: str | None = None) -> Dataset:
-    """Load a sample by its key, or the first one. A simulated one comes with its `truth`."""
+def load_sample(key: str | None = None, **settings: Any) -> Dataset:
+    """Load a sample by its key, or the first one. A simulated one comes with its `truth`.
+
+    Any `settings` are keywords of `read_data`, and replace the sample's response and contrast.
+    """
     samples = {sample.key: sample for sample in list_samples()}
     sample = samples.get(next(iter(samples)) if key is None else key)
     if sample is None:
         raise DataError(f"There is no sample {key}. The samples are {listing(samples, 10)}.")
+    if settings:
+        return read_data(sample.path, **settings)
     data = sample.table().dataset(sample.response, event=sample.event, reference=sample.reference)
     if sample.truth is None:
         return data

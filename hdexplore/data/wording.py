@@ -1,8 +1,10 @@
 """Pieces of the sentences in notes and error messages."""
 
+import re
 from collections.abc import Iterable
 
 _LONGEST = 60
+_KEYWORD = re.compile(r' \((event=|reference=|family="gaussian"|groups=False|log_cpm=True)\)')
 
 
 def short(text: str) -> str:
@@ -17,6 +19,11 @@ def listing(items: Iterable[str], most: int = 5) -> str:
     if len(every) > most:
         shown.append(f"{len(every) - most:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def without_keywords(sentence: str) -> str:
+    """A note or a message for someone who has controls in the place of keywords."""
+    return _KEYWORD.sub("", sentence)
 
 
 def counted(count: int, noun: str) -> str:

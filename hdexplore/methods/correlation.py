@@ -56,6 +56,10 @@ def correlation_overview(
         shown = np.arange(data.p)
         if data.p > size:
             starts = np.linspace(0, data.p - 10, max(size // 10, 1)).astype(np.int64)
+            if data.truth is not None:
+                # Each of the first true variables takes the place of a run, with its neighbours.
+                active = np.flatnonzero(data.truth.to_numpy())[: (len(starts) + 1) // 2]
+                starts[::2][: len(active)] = np.clip(active - min(size, 10) // 2, 0, data.p - 10)
             shown = np.unique(starts[:, None] + np.arange(min(size, 10)))
         leaves = np.arange(len(shown))
         tree = Tree.from_parents(*average_linkage(Subdesign(design, shown), leaves), leaves)

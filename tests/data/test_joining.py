@@ -113,8 +113,9 @@ def test_a_sample_sheet_in_the_same_workbook_is_joined(above):
     assert_joined(hd.read_data(named(workbook(**sheets)), "weight"))
 
 
-def test_a_title_over_two_columns_is_not_their_header():
-    sheet = workbook(Samples=[["Sample sheet"], *rows_of(SHUFFLED[["weight"]])])
+@pytest.mark.parametrize("title", [["Sample sheet"], [None, "Measured"], ["About", "Measured"]])
+def test_a_title_over_two_columns_is_not_their_header(title):
+    sheet = workbook(Samples=[title, *rows_of(SHUFFLED[["weight"]])])
     assert_joined(hd.read_data(csv(X), phenotypes=named(sheet)))
 
 
@@ -138,3 +139,26 @@ def test_an_origin_repeats_a_simulation_on_joined_files(tmp_path):
     files = Origin("file", {"source": "x.csv", "phenotypes": "p.csv", "response": "weight"})
     origin = Origin.from_json(Origin("simulation", {"rng": 3}, files).to_json())
     assert origin.load(tmp_path).digest == hd.simulate(design=read(), rng=3).digest
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [],
+        {"kind": ["file"], "settings": {}},
+        {"kind": "file", "settings": {"response": "y"}},
+        {"kind": "file", "settings": {"source": "x.csv", "colour": "red"}},
+        {"kind": "file", "settings": {"source": "x.csv", "exclude": 3}},
+        {"kind": "sample", "settings": {"key": "khan", "phenotypes": "p.csv"}},
+        {"kind": "simulation", "settings": {"n": {}}},
+    ],
+)
+def test_an_origin_that_was_tampered_with_is_refused(values):
+    with pytest.raises(hd.DataError, match="setting"):
+        Origin.from_json(values)
+
+
+def test_an_empty_column_chosen_for_the_ids_matches_nothing():
+    x = named("".join(f",{line}\n" for line in X.to_csv().splitlines()))
+    with pytest.raises(hd.DataError, match="No sample ID"):
+        hd.read_data(x, "weight", phenotypes=csv(TRAITS), id_column="column 1")

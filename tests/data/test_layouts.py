@@ -102,3 +102,20 @@ def test_a_faulty_sheet_is_not_passed_over_for_a_smaller_one():
     book = workbook(Data=rows_of(X)[1:], Samples=TRAITS)
     with pytest.raises(hd.DataError, match=r"Line 1 of table \(Data\)"):
         hd.read_data(named(book), "weight")
+
+
+def test_the_names_of_the_variables_can_come_last():
+    assert read(X.T.assign(gene=X.columns).to_csv(index=False)).names == tuple(X.columns)
+
+
+@pytest.mark.filterwarnings("error")
+def test_infinite_values_in_the_first_column_are_named():
+    with pytest.raises(hd.DataError, match="g0 has an infinite"):
+        hd.read_data(named(X.assign(g0=np.inf).to_csv(index=False)), "g1")
+
+
+@pytest.mark.parametrize("place", [0, 6])
+def test_the_column_that_is_unlike_the_others_is_suggested_as_the_response(place):
+    frame = X.copy()
+    frame.insert(place, "weight", TRAITS["weight"])
+    assert read_table(named(frame.to_csv())).suggested_response == "weight"

@@ -64,6 +64,7 @@ FORMS = {
     "bars": CLEAN.replace(",", "|"),
     "separator hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "full-width digits": CLEAN.replace("11.48", "１１．４８"),
     "true minus signs": CLEAN.replace(",-", ",\N{MINUS SIGN}"),
 }
 

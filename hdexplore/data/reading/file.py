@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,8 @@ from hdexplore.data.reading.source import Kind, Source, as_utf8, name_of, read_b
 from hdexplore.data.reading.workbook import read_workbook
 from hdexplore.data.wording import listing, short
 from hdexplore.errors import DataError
+
+_SAMPLED_ROWS = _MOST_CHOICES = 50
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,9 +52,14 @@ class File:
             raise DataError(found)
         return found
 
-    def headings(self, title: str) -> tuple[str, ...]:
-        """The names by which a sheet's ID column can be chosen, or none if it is no table."""
-        return self.tables[title].headings() if title in self.tables else ()
+    def id_choices(self, title: str) -> tuple[str, ...]:
+        """The columns of a sheet that could name its rows: those with no fractions in them."""
+        if (sheet := self.tables.get(title)) is None:
+            return ()
+        top = sheet.numbers[:_SAMPLED_ROWS]
+        whole = np.asarray(~(top > np.floor(top)).any(axis=0))
+        whole[_MOST_CHOICES:] &= sheet.words[0, _MOST_CHOICES:]
+        return tuple(compress(sheet.headings(), whole))[: 2 * _MOST_CHOICES]
 
     def __repr__(self) -> str:
         return f"File {self.name}"

@@ -91,11 +91,14 @@ def _find_header(grid: Grid, remarks: Flags, width: int) -> int:
     least = min(span - 1, max(2, span // 2 + 1))
     start = next((i for i in top if _filled(grid.row(i)) >= least), 0)
     cells = grid.row(start)
-    if not cells[0] or (len(cells) == width - 1 and width > _NARROW) or _names_ids(cells[0]):
+    if _names_ids(cells[0]) or (width > _NARROW and (not cells[0] or len(cells) == width - 1)):
         return start
+    if width <= _NARROW and (named := [i for i in top if _names_ids(grid.row(i)[0])]):
+        return named[0] if _filled(grid.row(named[0])) == width else start
     for i in top if _filled(cells) < span else ():
         later = grid.row(i)
-        plain = _names_ids(later[0]) or (i == start + 1 and not re.search(r"\d", "".join(later)))
+        worded = i == start + 1 and cells[0] and not re.search(r"\d", "".join(later))
+        plain = worded or _names_ids(later[0])
         if i > start and plain and _filled(later) > _filled(cells):
             return i
     return start

@@ -40,6 +40,8 @@ class Samples:
     identifiers: Mapping[int, Labels]
     notes: tuple[str, ...]
     chosen: bool = False
+    id_column: str | None = None
+    """The column of the sheet that names its rows."""
 
 
 def from_rows(sheet: Sheet, id_column: str | None = None) -> Samples:
@@ -57,7 +59,9 @@ def from_rows(sheet: Sheet, id_column: str | None = None) -> Samples:
 
     names, notes = _readable(sheet.names, "column")
     cells, renamed = replace(cells, names=names).named("")
-    stray = [j for j, name in enumerate(sheet.names) if not name and _is_stray(cells, j)]
+    chosen = found[: id_column is not None]
+    unnamed = [j for j, name in enumerate(sheet.names) if not name and j not in chosen]
+    stray = [j for j in unnamed if _is_stray(cells, j)]
     if stray and len(stray) < len(names):
         used = [cells.names[j] for j in stray if not cells.take([j]).missing().all()]
         notes += left_out(used, "column", "with no heading and few cells")
@@ -65,7 +69,8 @@ def from_rows(sheet: Sheet, id_column: str | None = None) -> Samples:
         identifiers = {kept.index(j): ids for j, ids in identifiers.items() if j not in stray}
         cells = cells.take(kept)
     said = (*sheet.notes, *notes, *renamed)
-    return Samples(sheet.name, cells, identifiers, said, id_column is not None)
+    first = next((cells.names[j] for j in identifiers), None)
+    return Samples(sheet.name, cells, identifiers, said, id_column is not None, first)
 
 
 def from_columns(sheet: Sheet, id_column: str | None = None) -> Samples:
@@ -91,7 +96,8 @@ def from_columns(sheet: Sheet, id_column: str | None = None) -> Samples:
     found = find_identifiers(cells.take(sorted(cells.text)))
     subjects = [sorted(cells.text)[k] for k in found]
 
-    source = "" if naming is None else f", named by {short(headings[naming])},"
+    heading = None if naming is None else headings[naming]
+    source = f", named by {short(heading)}," if heading else ""
     notes = [
         *sheet.notes,
         f"{sheet.name} was read with {counted(len(names), 'variable')} in rows{source} and "
@@ -100,14 +106,14 @@ def from_columns(sheet: Sheet, id_column: str | None = None) -> Samples:
         *left_out((labels[i] for i in tallies), "row", "of reads that belong to no gene"),
     ]
     identifiers = {j: cells.text[j] for j in (0, *subjects)}
-    return Samples(sheet.name, cells, identifiers, (*notes, *dates, *renamed))
+    return Samples(sheet.name, cells, identifiers, (*notes, *dates, *renamed), False, heading)
 
 
 def naming_column(sheet: Sheet) -> int | None:
     """The column that would name the rows if they were variables."""
-    top, words = sheet.numbers[:_TILE, :3], sheet.words[:_TILE, :3]
+    top, words = sheet.numbers[:_TILE, :1], sheet.words[:_TILE]
     whole = ~(top != np.floor(top)).any(axis=0)
-    counts = whole[0] and bool((np.diff(top[:, 0]) == 1).all())
+    counts = whole[0] and bool((top[1:, 0] == top[:-1, 0] + 1).all())
     # Row numbers give way to names beside them, but numbers of genes or probes do not. A first
     # sample of counts is told from those by being headed like the second.
     numbered = whole[0] and len(set(top[:, 0])) > len(top) / 2

@@ -25,11 +25,11 @@ _WIDEST_SAMPLE_SHEET = 200
 
 
 def read_data(
-    source: Source,
+    source: Source | File,
     response: str | None = None,
     *,
-    phenotypes: Source | None = None,
-    covariate_file: Source | None = None,
+    phenotypes: Source | File | None = None,
+    covariate_file: Source | File | None = None,
     covariates: Iterable[str] = (),
     family: Family | None = None,
     event: Label | None = None,
@@ -224,9 +224,8 @@ def _combine(
             if ids is not None:
                 identifiers[len(taken)] = replace(Identifier.of(heading, ids), name=unique)
             added = Columns.side_by_side([added, replace(column, names=(unique,))])
-    return Table(
-        name, tuple(notes), sheet, orientation, tuple(file_covariates), cells, added, identifiers
-    )
+    choices = sheet, orientation, main.id_column
+    return Table(name, tuple(notes), *choices, tuple(file_covariates), cells, added, identifiers)
 
 
 def _find(heading: str, *tables: Columns) -> Columns | None:

@@ -9,17 +9,20 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from hdexplore import limits
 from hdexplore.data import counts
 from hdexplore.data.cells import Labels
 from hdexplore.data.columns import Columns, position_of
 from hdexplore.data.dataset import Dataset, assemble
 from hdexplore.data.groups import Grouping
 from hdexplore.data.identifiers import RESPONSE_NAME, Identifier
+from hdexplore.data.reading.oriented import shape_of
 from hdexplore.data.reading.sheet import Orientation
 from hdexplore.data.response import Family, Label, classes_of, looks_like_classes, usual_event
 from hdexplore.data.wording import listing, short
 from hdexplore.errors import DataError
 
+_EDGE, _MOST_CHOICES = 20, 200
 _LIKELY_RESPONSE = re.compile(
     r"(?i)class|label|status|case|diagnosis|disease([\W_]*stat(e|us))?|yield|condition"
 )
@@ -32,6 +35,7 @@ class Table:
     Attributes:
         sheet: The sheet that was read, if the file has several.
         orientation: How it was read.
+        id_column: The column of the file that names its rows.
         file_covariates: The columns of the covariate file.
     """
 
@@ -39,6 +43,7 @@ class Table:
     notes: tuple[str, ...]
     sheet: str | None
     orientation: Orientation
+    id_column: str | None
     file_covariates: tuple[str, ...]
     _main: Columns
     _joined: Columns
@@ -65,11 +70,31 @@ class Table:
         return tuple(found.name for found in self._identifiers.values())
 
     @property
+    def grouping_columns(self) -> tuple[str, ...]:
+        """The likely choices for `groups=`: labels that repeat, and are many enough."""
+        names, width = self.columns, len(self._main.names)
+        ends = (*range(min(width, _EDGE)), *range(max(0, width - _EDGE), width))
+        places = (*range(width, len(names)), *self._identifiers, *self._main.text)[:_MOST_CHOICES]
+        choices = []
+        for j in dict.fromkeys((*places, *(() if self.looks_like_counts else ends))):
+            numbers = self._take([j]).numbers[:, 0]
+            if not (numbers > np.floor(numbers)).any():
+                labels = self._labels(j)
+                given = labels[labels != ""]
+                if limits.MIN_SAMPLES <= len(set(given)) + len(labels) - len(given) < len(labels):
+                    choices.append(names[j])
+        return tuple(choices)
+
+    @property
     def suggested_response(self) -> str:
-        """The column whose name suggests a response, or else the last one."""
+        """The column whose name suggests a response, or else the odd one out, or the last one."""
         names = self._candidates() or list(self.columns)
         likely = (name for name in reversed(names) if _LIKELY_RESPONSE.fullmatch(name))
-        return next(filter(RESPONSE_NAME.fullmatch, names), None) or next(likely, names[-1])
+        ends = [name for name in (names[-1], names[0]) if not self.is_numeric(name)]
+        shapes = {shape_of(name) for name in (*names[1:_EDGE], names[-1])}
+        stands_out = len(names) > 3 and len(shapes) == 1 and shape_of(names[0]) not in shapes
+        odd = names[0] if stands_out else next(iter(ends), names[-1])
+        return next(filter(RESPONSE_NAME.fullmatch, names), None) or next(likely, odd)
 
     @property
     def looks_like_counts(self) -> bool:
