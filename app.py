@@ -17,7 +17,8 @@ def main() -> None:
         st.Page(PAGES / "intervals.py", title="Intervals"),
         st.Page(PAGES / "hierarchy.py", title="Hierarchy"),
     ]
-    frame.show({"Analyse": analyse})
+    further = [st.Page(PAGES / "compare.py", title="Compare methods")]
+    frame.show({"Analyse": analyse, "Go further": further})
 
 
 # A callable, because a link straight to a file in pages/ would otherwise skip this one.

@@ -1,12 +1,14 @@
 """The pages' only way to a result: a request for each computation, and who runs them.
 
 A request is keyed on the digest of the whole data set and on every setting, so visitors share a
-result only when they would each have computed the very same one.
+result only when they would each have computed the very same one. A request for something
+that follows from an earlier result takes the request for that, its `source`, into its key.
 """
 
 import hashlib
 import io
-from collections.abc import Callable, Hashable
+import json
+from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,11 +17,12 @@ import pandas as pd
 
 import hdexplore as hd
 from hdexplore.cache import Cache
-from hdexplore.charts.path import path_payload
-from hdexplore.data import Table, load_sample, read_table
+from hdexplore.charts.path import path_payload, selected_table
+from hdexplore.data import File, Origin, Table, load_sample, open_file, read_table
 from hdexplore.jobs import Request, Runner, Visitor
 from hdexplore.limits import Limit
 from hdexplore.methods import correlation
+from hdexplore.methods.catalogue import ESTIMATORS
 
 _Result = TypeVar("_Result")
 
@@ -37,32 +40,52 @@ def stop_all() -> None:
 
 
 def _method(
-    kind: str, method: Callable[..., _Result], data: hd.Dataset, /, **settings: Hashable
+    kind: str, method: Callable[..., _Result], data: hd.Dataset, /, **settings: Any
 ) -> Request[_Result]:
     """A request for `method(data, **settings)`, whose key cannot leave a setting out."""
-    return Request(kind, (data.digest, *settings.items()), partial(method, data, **settings))
+    return Request(kind, (data.digest, _digest(settings)), partial(method, data, **settings))
 
 
-def _from_test(
-    kind: str, data: hd.Dataset, test: hd.HierarchicalTest, method: str, *arguments: Hashable
-) -> Request[Any]:
-    inputs = (data.digest, test.lam, test.lam_given, test.alpha, *arguments)
-    return Request(kind, inputs, partial(getattr(test, method), *arguments))
+def _from(
+    kind: str, source: Request[Any], method: Callable[..., _Result], /, **settings: Any
+) -> Request[_Result]:
+    """A request for `method(**settings)`, a method of the result of `source`."""
+    return Request(kind, (source.key, _digest(settings)), partial(method, **settings))
 
 
-def lasso_path(data: hd.Dataset, lambdas: tuple[float, ...] | None = None) -> Request[hd.LassoPath]:
-    return _method("Lasso path", hd.lasso_path, data, lambdas=lambdas)
+def _digest(settings: dict[str, Any]) -> str:
+    """Settings may hold lists and mappings, such as a user's grouping."""
+    return hashlib.sha256(json.dumps(settings).encode()).hexdigest()
+
+
+def path(
+    data: hd.Dataset, estimator: str = "lasso", lambdas: tuple[float, ...] | None = None
+) -> Request[hd.LassoPath]:
+    return _method("Path", hd.estimator_path, data, estimator=estimator, lambdas=lambdas)
 
 
 def path_picture(
-    data: hd.Dataset, path: hd.LassoPath, cv: hd.CrossValidation, theory: float
+    source: Request[hd.LassoPath],
+    path: hd.LassoPath,
+    cv: hd.CrossValidation,
+    theory: float | None,
+    estimator: str,
 ) -> Request[dict[str, Any]]:
-    inputs = (data.digest, path.lambdas.tobytes(), cv.mean.tobytes(), cv.se.tobytes(), theory)
-    return Request("Drawing the path", inputs, partial(path_payload, data, path, cv, theory))
+    inputs = (source.key, cv.mean.tobytes(), cv.se.tobytes(), theory)
+    draw = partial(path_payload, path.data, path, cv, theory, estimator)
+    return Request("Drawing the path", inputs, draw)
 
 
-def cross_validation(data: hd.Dataset, folds: int = 10) -> Request[hd.CrossValidation]:
-    return _method("Cross-validation", hd.cross_validate, data, folds=folds)
+def coefficients(
+    source: Request[hd.LassoPath], path: hd.LassoPath, step: int, estimator: str
+) -> Request[pd.DataFrame]:
+    table = partial(selected_table, path.data, path)
+    return _from("Coefficients", source, table, step=step, estimator=estimator)
+
+
+def cross_validation(data: hd.Dataset, estimator: str = "lasso") -> Request[hd.CrossValidation]:
+    kind = f"{ESTIMATORS[estimator].title} cross-validation"
+    return _method(kind, hd.cross_validate_estimator, data, estimator=estimator)
 
 
 def theory_lambda(data: hd.Dataset) -> Request[float]:
@@ -75,32 +98,62 @@ def intervals(
     lam: float | None = None,
     variables: tuple[str, ...] | None = None,
 ) -> Request[hd.Intervals]:
-    """At the default level and adjustment: `restate` gives any other at once."""
+    """At the default level and adjustment: `restated` gives any other, from the same fit."""
     kind = "Intervals" if variables is None else "Intervals for the chosen variables"
     return _method(kind, hd.desparsified_lasso, data, method=method, lam=lam, variables=variables)
 
 
-def hierarchy(data: hd.Dataset, lam: float | None = None) -> Request[hd.HierarchicalTest]:
+def restated(
+    source: Request[hd.Intervals], fit: hd.Intervals, **settings: Any
+) -> Request[hd.Intervals]:
+    return _from(f"{source.kind}, adjusted", source, fit.restate, **settings)
+
+
+def effective_tests(
+    source: Request[hd.Intervals], fit: hd.Intervals, alpha: float
+) -> Request[float]:
+    return _from("Effective number of tests", source, fit.effective_tests, alpha=alpha)
+
+
+def comparison(
+    data: hd.Dataset, methods: tuple[str, ...], lam: float | None = None
+) -> Request[hd.Comparison]:
+    return _method("Comparison", hd.compare_methods, data, methods=methods, lam=lam)
+
+
+def group_test(
+    data: hd.Dataset, lam: float | None = None, **settings: Any
+) -> Request[hd.GroupTestResult]:
+    return _method("Test of your group", hd.group_test, data, lam=lam, **settings)
+
+
+def hierarchy(
+    data: hd.Dataset, lam: float | None = None, **settings: Any
+) -> Request[hd.HierarchicalTest]:
     """At the default α: `hierarchy_at` gives any other, from the tests made here."""
-    return _method("Hierarchical test", hd.hierarchical_test, data, lam=lam)
+    return _method("Hierarchical test", hd.hierarchical_test, data, lam=lam, **settings)
 
 
 def hierarchy_at(
-    data: hd.Dataset, test: hd.HierarchicalTest, alpha: float
+    source: Request[hd.HierarchicalTest], test: hd.HierarchicalTest, alpha: float
 ) -> Request[hd.HierarchicalTest]:
-    return _from_test("Hierarchical test at this α", data, test, "at", alpha)
+    return _from("Hierarchical test at this α", source, test.at, alpha=alpha)
 
 
-def r_squared(data: hd.Dataset, test: hd.HierarchicalTest, node: int) -> Request[float]:
-    return _from_test("R² of the group", data, test, "r_squared", node)
+def r_squared(
+    source: Request[hd.HierarchicalTest], test: hd.HierarchicalTest, node: int
+) -> Request[float]:
+    return _from("R² of the group", source, test.r_squared, node=node)
 
 
-def closest(data: hd.Dataset, test: hd.HierarchicalTest) -> Request[pd.DataFrame]:
-    return _from_test("Closest variables", data, test, "closest")
+def closest(
+    source: Request[hd.HierarchicalTest], test: hd.HierarchicalTest
+) -> Request[pd.DataFrame]:
+    return _from("Closest variables", source, test.closest)
 
 
-def detectable(data: hd.Dataset, test: hd.HierarchicalTest) -> Request[float]:
-    return _from_test("Detectable effect", data, test, "detectable")
+def detectable(source: Request[hd.HierarchicalTest], test: hd.HierarchicalTest) -> Request[float]:
+    return Request("Detectable effect", (source.key, test.alpha), test.detectable)
 
 
 def correlations(data: hd.Dataset, variables: tuple[str, ...]) -> Request[pd.DataFrame]:
@@ -111,14 +164,30 @@ def correlation_overview(data: hd.Dataset) -> Request[correlation.CorrelationOve
     return _method("Correlation structure", correlation.correlation_overview, data, size=200)
 
 
-def uploaded_table(name: str, content: bytes) -> Request[Table]:
+_READING = {
+    "source": "Reading the file",
+    "phenotypes": "Reading the sample sheet",
+    "covariate_file": "Reading the covariate file",
+}
+
+
+def uploaded_file(role: str, name: str, content: bytes) -> Request[File]:
+    """`role` is the file's keyword of `read_data`."""
     inputs = (name, hashlib.sha256(content).hexdigest())
-    return Request("Reading the file", inputs, lambda: read_table(io.BytesIO(content), name))
+    return Request(_READING[role], inputs, lambda: open_file(io.BytesIO(content), name))
 
 
-def file_table(path: Path) -> Request[Table]:
+def local_file(role: str, path: Path) -> Request[File]:
     changed = path.stat().st_mtime_ns if path.exists() else None
-    return Request("Reading the file", (path, changed), partial(read_table, path))
+    return Request(_READING[role], (path, changed), partial(open_file, path))
+
+
+def table(
+    requests: Mapping[str, Request[File]], files: Mapping[str, Any], **layout: Any
+) -> Request[Table]:
+    """`files` are the results of `requests`, and `layout` has the keywords of `read_table`."""
+    inputs = (*(request.key for request in requests.values()), *layout.items())
+    return Request("Finding the samples", inputs, partial(read_table, **files, **layout))
 
 
 def _dataset(inputs: Hashable, make: Callable[[], hd.Dataset]) -> Request[hd.Dataset]:
@@ -138,6 +207,18 @@ def simulation(design: str | hd.Dataset = "toeplitz", **settings: Any) -> Reques
 
 def sample(key: str) -> Request[hd.Dataset]:
     return _dataset(("sample", key), partial(load_sample, key))
+
+
+def files_dataset(
+    requests: Mapping[str, Request[File]], origin: Origin | None = None
+) -> Request[hd.Dataset]:
+    """The data of `origin`, or else by the defaults, from these files in the place of its own."""
+    origin = origin or Origin("file", {})
+
+    def read() -> hd.Dataset:
+        return origin.with_files({role: file.run() for role, file in requests.items()}).load()
+
+    return _dataset((*(request.key for request in requests.values()), repr(origin)), read)
 
 
 def table_dataset(file: Request[Table], table: Table, **roles: Any) -> Request[hd.Dataset]:

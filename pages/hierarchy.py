@@ -4,28 +4,44 @@ import streamlit as st
 
 from hdexplore import compute
 from hdexplore.charts.dendrogram import VAGUE, findings_table
-from hdexplore.ui import analyses, search, state, tables, text, verdicts, waiting
+from hdexplore.ui import (
+    analyses,
+    closer_look,
+    controls,
+    search,
+    state,
+    tables,
+    text,
+    verdicts,
+    waiting,
+)
 from hdexplore.ui.components import dendrogram
 from hdexplore.ui.findings import answer
 
 data = state.data()
-test = analyses.hierarchy() or st.stop()
-findings = findings_table(data, test)
+opening = st.container()
 
-text.lead(answer(data, findings, test.alpha), verdicts.promise("group", lam_given=test.lam_given))
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    found = st.selectbox(**search.options("find"), index=None)
+    with st.popover("Settings", icon=":material/tune:"), st.container(width=controls.WIDTH):
+        controls.hierarchy()
 
-with st.container():
-    found = st.selectbox(**search.options("find"), index=None, width=320)
+with opening:
+    source, test = analyses.hierarchy_request(), analyses.hierarchy() or st.stop()
+    findings = findings_table(data, test)
+    text.lead(answer(data, findings, test.alpha), verdicts.group_promise(test))
     if found is not None and found not in data.names:
         st.warning(text.plain(f"There is no variable called {found}."))
         found = None
-slow_r_squared = dendrogram.show(test, found)
+
+slow_r_squared = dendrogram.show(source, test, found)
 # Below the tree, so that nothing moves under the pointer when these arrive.
 later = st.container()
 
 if findings.empty:
     verdicts.explain_empty(
-        waiting.result(compute.detectable(data, test)), waiting.result(compute.closest(data, test))
+        waiting.result(compute.detectable(source, test)),
+        waiting.result(compute.closest(source, test)),
     )
 else:
     st.subheader("Findings", anchor=False)
@@ -35,7 +51,8 @@ else:
             "at the response. Intervals ranks the variables one by one."
         )
     tables.show(findings, alt="The findings", file_name="findings.csv")
-text.notes(test.notes)
+text.notes(verdicts.group_notes(test))
+closer_look.named_group()
 
 with later:
     if slow_r_squared and waiting.optional(slow_r_squared) is not None:

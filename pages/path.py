@@ -3,22 +3,33 @@
 import streamlit as st
 
 from hdexplore import compute
-from hdexplore.charts.path import nearest_step, selected_table, stops
-from hdexplore.ui import state, tables, waiting
+from hdexplore.charts.path import nearest_step, stops
+from hdexplore.methods.catalogue import ESTIMATORS
+from hdexplore.ui import answers, controls, settings, state, tables, waiting
 from hdexplore.ui.components import path as live_path
 
-data = state.data()
-cv = waiting.result(compute.cross_validation(data))
-theory = waiting.result(compute.theory_lambda(data))
-path = waiting.result(compute.lasso_path(data, stops(cv, theory)))
-step = nearest_step(path.lambdas, state.my_lambda() or cv.lambda_1se)
+data, estimator = state.data(), settings.of("path")["estimator"]
+controls.estimator()
 
-live_path.show(waiting.result(compute.path_picture(data, path, cv, theory)), step)
+with st.container():
+    lasso_cv = cv = waiting.result(compute.cross_validation(data))
+    if estimator != "lasso":
+        cv = waiting.result(compute.cross_validation(data, estimator))
+    theory = None if estimator == "ridge" else waiting.result(compute.theory_lambda(data))
+    source = compute.path(data, estimator, stops(cv, theory))
+    path = waiting.result(source)
+    picture = waiting.result(compute.path_picture(source, path, cv, theory, estimator))
+step = nearest_step(path.lambdas, live_path.position(estimator) or cv.lambda_1se)
 
-st.subheader(f"Selected at λ = {path.lambdas[step]:.3g}", anchor=False)
-table = selected_table(data, path, step)
+live_path.show(picture, step)
+if estimator != "lasso":
+    st.markdown(answers.against_lasso(ESTIMATORS[estimator].title, cv, lasso_cv))
+
+heading = "Coefficients" if estimator == "ridge" else "Selected"
+st.subheader(f"{heading} at λ = {path.lambdas[step]:.3g}", anchor=False)
+table = waiting.result(compute.coefficients(source, path, step, estimator))
 if table.empty:
     st.caption("No variable is selected at this λ.")
 else:
-    st.caption("The Lasso shrinks its estimates towards zero, so they tend to understate effects.")
-    tables.show(table, alt="The selected variables", file_name="lasso.csv")
+    st.caption(f"{ESTIMATORS[estimator].title}. {ESTIMATORS[estimator].assumes}")
+    tables.show(table, alt="The coefficients", file_name=f"{estimator}.csv")

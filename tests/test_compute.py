@@ -24,11 +24,11 @@ def test_large_data_sets_that_differ_in_one_cell_share_no_result(changed):
     shapes = {"x": (50, 12_000), "y": (50,), "covariates": (50, 1)}
     arrays = {name: rng.standard_normal(shape) for name, shape in shapes.items()}
     one = hd.Dataset.from_arrays(**arrays)
-    first = result(compute.lasso_path(one))
+    first = result(compute.path(one))
     cell = (7, one.names.index(first.entered.columns[0])) if changed == "x" else 7
     arrays[changed][cell] += 0.01
     other = hd.Dataset.from_arrays(**arrays)
-    second = result(compute.lasso_path(other))
+    second = result(compute.path(other))
     assert not second.entered.equals(first.entered)
     assert second.entered.equals(hd.lasso_path(other).entered)
     for request in (compute.cross_validation, compute.intervals, compute.hierarchy):
@@ -41,18 +41,27 @@ def test_equal_data_share_a_result(data):
 
 
 def test_every_setting_is_in_the_key(data):
-    test, mine = result(compute.hierarchy(data)), result(compute.hierarchy(data, 0.3))
+    sources = [
+        compute.hierarchy(data),
+        compute.hierarchy(data, 0.3),
+        compute.hierarchy(data, method="max"),
+        compute.hierarchy(data, rule="size"),
+        compute.hierarchy(data, tree="complete"),
+        compute.hierarchy(data, tree={"x1": "a", "x2": "a"}),
+        compute.hierarchy(data, tree={"x1": "a", "x3": "a"}),
+    ]
+    test = result(sources[0])
     requests = [
         compute.intervals(data),
         compute.intervals(data, "classic"),
         compute.intervals(data, lam=0.3),
         compute.intervals(data, variables=("x1",)),
         compute.intervals(data, variables=("x2",)),
-        compute.hierarchy_at(data, test, 0.01),
-        compute.hierarchy_at(data, test, 0.1),
-        compute.hierarchy_at(data, mine, 0.1),
-        compute.r_squared(data, test, 0),
-        compute.r_squared(data, test, 1),
+        *sources,
+        *(compute.hierarchy_at(source, test, alpha) for source in sources for alpha in (0.01, 0.1)),
+        *(compute.r_squared(source, test, node) for source in sources for node in (0, 1)),
+        *(compute.detectable(source, at) for source in sources for at in (test, test.at(0.1))),
+        *(compute.path(data, estimator) for estimator in ("lasso", "ridge")),
         compute.simulation(rng=1),
         compute.simulation(rng=2),
         compute.simulation(data, rng=2),
@@ -65,7 +74,8 @@ def test_two_visitors_uploading_one_name_at_once_each_get_their_own():
     files = {}
     for name, visitor in visitors.items():
         rows = "".join(f"{i**2 / 7},{np.sin(i)}\n" for i in range(20))
-        files[name] = compute.uploaded_table("table.csv", f"y,{name}\n{rows}".encode())
+        file = compute.uploaded_file("source", "table.csv", f"y,{name}\n{rows}".encode())
+        files[name] = compute.table({"source": file}, {"source": file.run()})
         visitor.ask(files[name])
     for name, visitor in visitors.items():
         table = result(files[name], visitor)

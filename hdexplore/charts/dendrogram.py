@@ -69,6 +69,9 @@ def tree_payload(
             "size": stop - start,
             "r2": round(1 - float(tree.height[node]), 6),
         }
+        overlapping = tree.flat and node == tree.root  # Sets may hold a variable more than once.
+        if overlapping:
+            record["size"] = data.p
         if not np.isnan(test.p_adjusted[node]):
             record["p"] = float(test.p_adjusted[node])
         if (heir := _heir(tree, node)) is not None:
@@ -77,16 +80,20 @@ def tree_payload(
         columns = np.sort(tree.columns(node))[:_LABEL_NAMES] if named else ()
         extras = {
             "names": [data.names[j] for j in columns],
+            "label": tree.labels.get(node),
             "leaf": len(children) == 0,
             "finding": node in findings,
             "vague": node in findings and stop - start >= VAGUE,
             "wrong": node in wrong,
-            "truth": int(active_before[stop] - active_before[start]),
+            "truth": int(
+                active.sum() if overlapping else active_before[stop] - active_before[start]
+            ),
         }
         return record | {key: value for key, value in extras.items() if value}
 
     return {
         "alpha": test.alpha,
+        "flat": tree.flat,
         "found": None if leaf is None else {"id": leaf, "name": found},
         "nodes": [describe(node) for node in _window(tree, wanted)],
     }
@@ -94,7 +101,7 @@ def tree_payload(
 
 def mapped_members(data: hd.Dataset, tree: Tree, node: int) -> tuple[str, ...]:
     """The members whose correlations are drawn: all, or some spread evenly along the tree."""
-    columns = tree.columns(node)
+    columns = pd.unique(tree.columns(node))
     spread = np.linspace(0, len(columns) - 1, min(len(columns), MOST_MAPPED))
     return tuple(data.names[columns[round(k)]] for k in spread)
 
@@ -103,7 +110,7 @@ def group_payload(
     data: hd.Dataset, tree: Tree, node: int, correlations: pd.DataFrame
 ) -> dict[str, Any]:
     """The details of one group. `correlations` are those of its `mapped_members`."""
-    listed = [data.names[j] for j in np.sort(tree.columns(node))[:MOST_MEMBERS]]
+    listed = [data.names[j] for j in np.unique(tree.columns(node))[:MOST_MEMBERS]]
     return {
         "id": node,
         "members": listed,
@@ -120,6 +127,9 @@ def findings_table(data: hd.Dataset, test: hd.HierarchicalTest) -> pd.DataFrame:
     verdict[table["size"] > 1] = "found as a group"
     verdict[table["size"] >= VAGUE] = "signal present, not located"
     table = table.assign(verdict=verdict)
+    if "label" in table:
+        del table["label"]
+        table.insert(0, "label", [_label_over(test.tree, node) for node in table.index])
     if data.truth is not None:
         table.loc[false_findings(test, data.truth), "verdict"] = "false finding"
         table["true_members"] = [", ".join(_true_among(data, list(v))) for v in table["variables"]]
@@ -135,10 +145,15 @@ def _ancestors(tree: Tree, node: int) -> Iterator[int]:
         yield node
 
 
+def _label_over(tree: Tree, node: int) -> str:
+    """The user's name for the smallest of their groups that holds a node."""
+    return next((tree.labels[k] for k in (node, *_ancestors(tree, node)) if k in tree.labels), "")
+
+
 def _heir(tree: Tree, node: int) -> int | None:
     """The child that carries on a chain, if `node` sheds only one variable or a sliver."""
     children = tree.children(node)
-    if len(children) == 0:
+    if len(children) == 0 or tree.flat:
         return None
     sizes = tree.stop[children] - tree.start[children]
     size, largest = sizes.sum(), sizes.max()

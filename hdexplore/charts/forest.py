@@ -7,15 +7,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from hdexplore.charts import palette
-from hdexplore.charts.layout import blank, label
+from hdexplore.charts.layout import blank, label, marked_name
 
 _ROW_PIXELS = 26
 _OFFSET = 0.27
-_VERDICTS = {
-    "significant": (palette.SIGNIFICANT, "circle", 3),
-    "false finding": (palette.FALSE_FINDING, "x", 3),
-    "not significant": (palette.NOT_SIGNIFICANT, "circle-open", 1.5),
-}
 
 
 def rows_to_draw(table: pd.DataFrame, count: int, sought: Sequence[str] = ()) -> pd.DataFrame:
@@ -36,20 +31,23 @@ def forest_plot(table: pd.DataFrame, scale: pd.Series | None, axis_title: str) -
         effects = effects.mul(scale.loc[table.index], axis=0)
     rows = table.assign(**effects, row=np.arange(len(table)))
     rows["name"] = [label(name) for name in table.index]
+    # An interval without end runs off the axis, and a row without an estimate has only that line.
+    low, high = _reach(effects)
+    rows["x"] = rows["estimate"].fillna(2 * low - high)
     figure = blank(120 + _ROW_PIXELS * len(rows))
-    for verdict, (colour, symbol, width) in _VERDICTS.items():
+    for verdict, (colour, symbol) in palette.VERDICTS.items():
         if len(part := rows[rows["verdict"] == verdict]):
             figure.add_scatter(
-                x=part["estimate"],
+                x=part["x"],
                 y=part["row"],
                 name=verdict.capitalize(),
                 mode="markers",
                 marker={"color": colour, "symbol": symbol, "size": 9},
                 error_x={
-                    "array": part["ci_high"] - part["estimate"],
-                    "arrayminus": part["estimate"] - part["ci_low"],
+                    "array": part["ci_high"].clip(upper=high) - part["x"],
+                    "arrayminus": (part["x"] - part["ci_low"].clip(lower=low)).clip(lower=0),
                     "color": colour,
-                    "thickness": width,
+                    "thickness": 1.5 if verdict == "not significant" else 3,
                     "width": 0,
                 },
                 customdata=part[["name", "ci_low", "ci_high", "p_adjusted"]],
@@ -64,13 +62,17 @@ def forest_plot(table: pd.DataFrame, scale: pd.Series | None, axis_title: str) -
     figure.update_layout(
         xaxis={
             "title": label(axis_title, 100),
+            "range": [low, high],
             "showgrid": True,
             "zeroline": True,
             "zerolinecolor": palette.NOT_SIGNIFICANT,
         },
         yaxis={
             "tickvals": rows["row"],
-            "ticktext": [_tick(row) for _, row in rows.iterrows()],
+            "ticktext": [
+                marked_name(str(name), row["verdict"], active=bool(row.get("truth", 0)))
+                for name, row in rows.iterrows()
+            ],
             "range": [len(rows) - 0.4, -0.7],
             "showgrid": False,
             "zeroline": False,
@@ -100,12 +102,9 @@ def _add_marks(
     )
 
 
-def _tick(row: pd.Series) -> str:
-    name = label(str(row.name), 22)
-    if row["verdict"] != "not significant":
-        name = f"<b>{name}</b>"
-    if row["verdict"] == "false finding":
-        return f'{name} <span style="color:{palette.FALSE_FINDING}">{palette.FALSE_MARK}</span>'
-    if row.get("truth", 0):
-        return f'{name} <span style="color:{palette.TRUTH}">{palette.TRUTH_MARK}</span>'
-    return name
+def _reach(effects: pd.DataFrame) -> tuple[float, float]:
+    """The ends of the axis, which hold zero and every finite value."""
+    values = effects.to_numpy()
+    finite = np.append(values[np.isfinite(values)], 0)
+    margin = 0.05 * np.ptp(finite) or 1.0
+    return finite.min() - margin, finite.max() + margin

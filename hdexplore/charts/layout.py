@@ -4,12 +4,26 @@ import html
 
 import plotly.graph_objects as go
 
+from hdexplore.charts import palette
+
 
 def label(name: str, longest: int | None = 60) -> str:
     """A user's name as Plotly text, which is otherwise read as HTML or as a %{template}."""
     if longest and len(name) > longest:  # Long names often differ only in their ends.
         name = f"{name[: longest // 2]}…{name[1 - longest // 2 :]}"
     return html.escape(name, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def marked_name(name: str, verdict: str, *, active: bool) -> str:
+    """A variable as the label of a row: bold if it is found, and marked if the truth is known."""
+    name = label(name, 22)
+    if verdict != "not significant":
+        name = f"<b>{name}</b>"
+    if verdict == "false finding":
+        return f'{name} <span style="color:{palette.FALSE_FINDING}">{palette.FALSE_MARK}</span>'
+    if active:
+        return f'{name} <span style="color:{palette.TRUTH}">{palette.TRUTH_MARK}</span>'
+    return name
 
 
 def blank(height: int) -> go.Figure:

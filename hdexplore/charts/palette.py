@@ -14,6 +14,15 @@ FALSE_FINDING = "#d55e00"
 TRUTH_MARK = "★"
 FALSE_MARK = "✕"
 
+VERDICTS = {
+    "significant": (SIGNIFICANT, "circle"),
+    "false finding": (FALSE_FINDING, "x"),
+    "not significant": (NOT_SIGNIFICANT, "circle-open"),
+}
+"""The colour and the Plotly symbol of each."""
+
+SHADE = "rgba(43, 131, 198, 0.18)"
+
 SERIES = (SIGNIFICANT, LASSO, "#c76b9e", "#3a9db5", "#8a72d6", "#a0785a")
 """For lines that only have to be told apart. It leaves out the colours that pass a verdict."""
 

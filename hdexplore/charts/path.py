@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hdexplore.arrays import Floats
+from hdexplore.data.twins import find_twins
 from hdexplore.data.wording import short
 
 if TYPE_CHECKING:
@@ -18,9 +19,14 @@ if TYPE_CHECKING:
 MOST_SAMPLES = 2000
 """More points than this only blacken the plot of observed against fitted values."""
 
+MOST_RIDGE_LINES = 200
+"""Ridge has a line for every variable, so only the largest and the true effects are drawn."""
 
-def stops(cv: hd.CrossValidation, theory: float) -> tuple[float, ...]:
+
+def stops(cv: hd.CrossValidation, theory: float | None) -> tuple[float, ...]:
     """The λ at which to solve the Lasso, so that each named one is among them exactly."""
+    if theory is None:
+        return tuple(cv.lambdas.tolist())
     first, second = cv.lambdas[:2]
     # The slider takes equal steps, so a gap up to the theory λ is filled at the grid's spacing.
     count = int(np.log(max(theory / first, 1)) / np.log(first / second)) + 1
@@ -33,15 +39,23 @@ def nearest_step(lambdas: Floats, lam: float) -> int:
 
 
 def path_payload(
-    data: hd.Dataset, path: hd.LassoPath, cv: hd.CrossValidation, theory: float
+    data: hd.Dataset,
+    path: hd.LassoPath,
+    cv: hd.CrossValidation,
+    theory: float | None,
+    estimator: str = "lasso",
 ) -> dict[str, Any]:
     """The data of the path component, for a path that was solved at `stops`."""
-    entered = path.entered
+    entered, effect = path.entered, _true_effects(data)
+    if estimator == "ridge":
+        largest = np.arange(entered.shape[1]) < MOST_RIDGE_LINES
+        entered = entered.loc[:, largest | entered.columns.isin(list(effect))]
     truth = None
     if data.truth is not None:
-        active = data.truth != 0
-        truth = {"count": int(active.sum()), "entered": active[entered.columns].tolist()}
+        effects = [effect.get(name) for name in entered.columns]
+        truth = {"count": len(set(effect.values())), "entered": effects}
     return {
+        "estimator": estimator,
         "p": data.p,
         "response": short(data.response),
         "binary": data.family == "binomial",
@@ -49,7 +63,7 @@ def path_payload(
         "lambdas": path.lambdas.tolist(),
         "explained": np.asarray(path.explained).tolist(),
         "names": entered.columns.tolist(),
-        "scales": path.scale.tolist(),
+        "scales": path.scale[entered.columns].tolist(),
         "coefficients": _packed(entered.to_numpy().T, "<f8"),
         "truth": truth,
         "cv": _error_curve(cv, path.lambdas),
@@ -58,14 +72,31 @@ def path_payload(
     }
 
 
-def selected_table(data: hd.Dataset, path: hd.LassoPath, step: int) -> pd.DataFrame:
+def selected_table(
+    data: hd.Dataset, path: hd.LassoPath, step: int, estimator: str = "lasso"
+) -> pd.DataFrame:
     """The variables selected at a step, the largest standardised coefficient first."""
     coefficients = path.entered.iloc[step]
-    table = pd.DataFrame({"lasso": coefficients, "standardised": coefficients * path.scale})
+    table = pd.DataFrame({estimator: coefficients, "standardised": coefficients * path.scale})
     if data.truth is not None:
         table["truth"] = data.truth[table.index]
-    table = table[table["lasso"] != 0].rename_axis("variable")
+    table = table[table[estimator] != 0].rename_axis("variable")
+    if copies := find_twins(data.design).copies():
+        sets = [[data.names[j] for j in columns] for columns in copies.values()]
+        set_of = {name: names for names in sets for name in names}
+        table["identical_to"] = [
+            tuple(twin for twin in set_of.get(name, ()) if twin != name) for name in table.index
+        ]
     return table.sort_values("standardised", key=abs, ascending=False, kind="stable")
+
+
+def _true_effects(data: hd.Dataset) -> dict[str, int]:
+    """A number for each true effect, under the name of every column that is identical to it."""
+    if data.truth is None:
+        return {}
+    set_of = find_twins(data.design).set_of
+    columns = np.flatnonzero(np.isin(set_of, set_of[data.truth.to_numpy() != 0]))
+    return {data.names[j]: int(set_of[j]) for j in columns}
 
 
 def _packed(values: NDArray[Any], dtype: str) -> str:
@@ -83,7 +114,9 @@ def _error_curve(cv: hd.CrossValidation, lambdas: Floats) -> dict[str, Any]:
     return {"loss": cv.loss, "mean": aligned(cv.mean), "se": aligned(cv.se)}
 
 
-def _landmarks(lambdas: Floats, cv: hd.CrossValidation, theory: float) -> list[dict[str, Any]]:
+def _landmarks(
+    lambdas: Floats, cv: hd.CrossValidation, theory: float | None
+) -> list[dict[str, Any]]:
     named = [
         (cv.lambda_min, "Minimum error", "minimum", "Predicts left-out samples best."),
         (
@@ -97,6 +130,7 @@ def _landmarks(lambdas: Floats, cv: hd.CrossValidation, theory: float) -> list[d
     return [
         {"step": nearest_step(lambdas, lam), "name": name, "short": label, "meaning": meaning}
         for lam, name, label, meaning in named
+        if lam is not None
     ]
 
 

@@ -1,24 +1,43 @@
-"""The two tests under the visitor's settings, so that every page speaks of the same results."""
+"""The analyses under the visitor's settings, so that every page speaks of the same results.
+
+Each gives None, with the reason on the page, if it was refused, failed or was cancelled.
+"""
 
 import pandas as pd
 import streamlit as st
 
 import hdexplore as hd
 from hdexplore import compute
+from hdexplore.jobs import Request
+from hdexplore.methods.catalogue import (
+    GROUP_STATISTICS,
+    HIERARCHY_METHODS,
+    INTERVAL_METHODS,
+    Choice,
+)
+from hdexplore.methods.intervals import checked_adjustment
 from hdexplore.methods.truth import false_variables
-from hdexplore.ui import state, waiting
+from hdexplore.ui import settings, state, text, waiting
+
+
+def intervals_request(variables: tuple[str, ...] | None = None) -> Request[hd.Intervals]:
+    method = settings.of("intervals")["method"]
+    return compute.intervals(state.data(), method, state.lambda_for_tests(), variables)
 
 
 def intervals(variables: tuple[str, ...] | None = None) -> hd.Intervals | None:
-    """The intervals; None, with the reason on the page, if they failed or were cancelled."""
-    settings = st.session_state
-    request = compute.intervals(
-        state.data(), settings.interval_method, state.lambda_for_tests(), variables
-    )
-    fit = waiting.optional(request)
-    if fit is None:
+    wording = dict(settings.of("intervals"))
+    method = wording.pop("method")
+    reason = _refusal(INTERVAL_METHODS[method])
+    try:
+        checked_adjustment(method, wording["adjustment"])
+    except hd.DataError as error:
+        reason = reason or f"{error} Choose “The method's own” under Settings."
+    if _refused("Intervals", reason):
         return None
-    return fit.restate(level=settings.interval_level, adjustment=settings.interval_adjustment)
+    source = intervals_request(variables)
+    fit = waiting.optional(source)
+    return fit and waiting.optional(compute.restated(source, fit, **wording))
 
 
 def judged(fit: hd.Intervals) -> pd.DataFrame:
@@ -33,10 +52,49 @@ def judged(fit: hd.Intervals) -> pd.DataFrame:
     return table.sort_values("p_value", kind="stable")
 
 
+def hierarchy_request() -> Request[hd.HierarchicalTest]:
+    return compute.hierarchy(state.data(), state.lambda_for_tests(), **settings.of("hierarchy"))
+
+
 def hierarchy() -> hd.HierarchicalTest | None:
-    """The hierarchical test; None, with the reason on the page, if it failed or was cancelled."""
-    data = state.data()
-    test = waiting.optional(compute.hierarchy(data, state.lambda_for_tests()))
-    if test is None:
+    chosen = settings.of("hierarchy")
+    method = HIERARCHY_METHODS[chosen["method"]]
+    reason = _refusal(method)
+    if not reason and chosen["rule"] and "rule" not in method.settings:
+        reason = (
+            f"“{method.title}” shares α in a way of its own, so it takes no other adjustment. "
+            "Choose “The method's own” under Settings."
+        )
+    if _refused("Hierarchical test", reason):
         return None
-    return waiting.optional(compute.hierarchy_at(data, test, state.alpha()))
+    source = hierarchy_request()
+    test = waiting.optional(source)
+    return test and waiting.optional(compute.hierarchy_at(source, test, state.alpha()))
+
+
+def named_group() -> hd.GroupTestResult | None:
+    """The test of the group that the visitor named; None too if they named none."""
+    chosen = settings.of("group")
+    if not chosen["variables"]:
+        return None
+    if _refused("Test of your group", _refusal(GROUP_STATISTICS[chosen["statistic"]])):
+        return None
+    return waiting.optional(compute.group_test(state.data(), state.lambda_for_tests(), **chosen))
+
+
+def _refusal(method: Choice) -> str | None:
+    """Why a method cannot serve the visitor's data or their λ, if it cannot."""
+    if reason := method.refusal(state.data()):
+        return reason
+    if state.lambda_for_tests() is not None and not method.takes_lambda:
+        return (
+            f"“{method.title}” chooses a λ for each split, so it cannot use yours. Switch off "
+            "“Use my λ”, or choose another method."
+        )
+    return None
+
+
+def _refused(analysis: str, reason: str | None) -> bool:
+    if reason:
+        st.warning(text.plain(f"{analysis}: {reason}"), icon=":material/block:")
+    return reason is not None

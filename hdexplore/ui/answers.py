@@ -1,4 +1,4 @@
-"""The sentences that open the Data and Intervals pages."""
+"""The sentences that say what a page shows."""
 
 import numpy as np
 import pandas as pd
@@ -74,3 +74,30 @@ def intervals_against_truth(data: hd.Dataset, table: pd.DataFrame) -> str:
     false = list(table.index[table["verdict"] == "false finding"])
     score = f"True effects found: {len(found):,} of {len(active):,}. " if active else ""
     return score + (f"False findings: {listing(false)}." if false else "No false finding.")
+
+
+def agreement(found: pd.DataFrame) -> str:
+    """Where the methods of `Comparison.found` agree."""
+    votes, count = found.sum(axis=1), found.shape[1]
+    if count == 1:
+        return f"Only the default ran. It finds {listing(votes.index[votes > 0]) or 'nothing'}."
+    if not votes.any():
+        return f"None of the {count} methods finds a single variable."
+    by_all, by_some = votes.index[votes == count], votes.index[votes.between(1, count - 1)]
+    sentence = (
+        f"{'Both' if count == 2 else f'All {count}'} methods find {listing(by_all)}"
+        if len(by_all)
+        else f"No variable is found by {'both' if count == 2 else f'all {count}'} methods"
+    )
+    if len(by_some) == 0:
+        return f"{sentence}, and nothing else."
+    return f"{sentence}. They disagree on {listing(by_some)}."
+
+
+def against_lasso(title: str, cv: hd.CrossValidation, lasso: hd.CrossValidation) -> str:
+    """How well another estimator predicts, on the same folds."""
+    own, other = (f"{c.mean.min():.3g} ± {c.se[c.mean.argmin()]:.2g}" for c in (cv, lasso))
+    return (
+        f"{title} at its best λ has a cross-validated {cv.loss} of {own}, where the Lasso has "
+        f"{other}. Lower is better."
+    )

@@ -7,7 +7,9 @@ import streamlit as st
 
 import hdexplore as hd
 from hdexplore import compute
+from hdexplore.data import Origin
 from hdexplore.jobs import Visitor
+from hdexplore.ui import settings
 
 ALPHAS = (0.001, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 DEFAULTS = {
@@ -15,20 +17,23 @@ DEFAULTS = {
     "alpha": 0.05,
     "my_lambda": None,
     "use_my_lambda": False,
-    "interval_level": 0.95,
-    "interval_method": "default",
-    "interval_adjustment": "holm",
 }
 """The choices that more than one page needs. Their widgets use these keys."""
 
 
 @dataclass(frozen=True)
 class Loaded:
-    """A data set, with what to call it. `sample` is its key if it is one of the samples."""
+    """A data set, with what to call it and how to get it again."""
 
     data: hd.Dataset
     title: str
-    sample: str | None = None
+    origin: Origin | None = None
+
+    @property
+    def sample(self) -> str | None:
+        """Its key, if it is one of the samples as it comes."""
+        whole = self.origin and self.origin.kind == "sample" and len(self.origin.settings) == 1
+        return self.origin.settings["key"] if self.origin and whole else None
 
 
 def begin() -> None:
@@ -61,6 +66,7 @@ def replace_data(new: Loaded) -> None:
     if not has_data() or data().digest != new.data.digest:
         visitor().abandon()
         st.session_state.update(my_lambda=None, use_my_lambda=False)
+        settings.forget_names()
     st.session_state.loaded = new
 
 

@@ -26,6 +26,9 @@ _COLUMNS = {
     ),
     "r_squared": NumberColumn("R²", format="%.2f"),
     "lasso": NumberColumn("Lasso estimate", format=_NUMBER),
+    "relaxed": NumberColumn("Relaxed estimate", format=_NUMBER),
+    "ridge": NumberColumn("Ridge estimate", format=_NUMBER),
+    "label": TextColumn("Your group"),
     "standardised": NumberColumn("Per standard deviation", format=_NUMBER),
     "true_members": TextColumn("True effects in it"),
     "truth": NumberColumn("True effect", format=_NUMBER),
@@ -34,18 +37,22 @@ _COLUMNS = {
 }
 
 
-def show(table: pd.DataFrame, *, alt: str, file_name: str | None = None) -> None:
+def show(
+    table: pd.DataFrame, *, alt: str, file_name: str | None = None, p_values: bool = False
+) -> None:
     """Draw a table of results, and offer it as a CSV file if `file_name` is given.
 
     The index is shown if it has a name. Tuples of names are joined, and blank columns hidden.
+    With `p_values`, every column holds them.
     """
+    config = {str(name): NumberColumn(format="%.2g") for name in table if p_values} | _COLUMNS
     table = table.reset_index(drop=table.index.name is None)
     for column, kind in table.dtypes.items():
         if kind == np.dtype(object):
             table[column] = [", ".join(c) if isinstance(c, tuple) else c for c in table[column]]
     filled = [column for column in table.columns if not table[column].eq("").all()]
     st.dataframe(
-        table, hide_index=True, column_order=filled, column_config=_COLUMNS, placeholder="", alt=alt
+        table, hide_index=True, column_order=filled, column_config=config, placeholder="", alt=alt
     )
     if file_name:
         st.download_button(

@@ -7,6 +7,8 @@ import streamlit as st
 
 # A word that Markdown, or what Streamlit adds to it (emoji, colours, maths, links), would act on.
 _MARKUP = re.compile(r"[\\`*~\[\]<>$&#|@]|:\S|--|www\.|(?<![^\W_])_|_(?![^\W_])", re.IGNORECASE)
+# Streamlit rewrites ":material/" before it parses, so even within code.
+_ICON_SLASH = re.compile(r"(?<=:material)/")
 _LIST_MARKER = re.compile(r"[-+]|\d+[.)]")
 
 
@@ -18,9 +20,13 @@ def plain(text: str) -> str:
     words = text.split()
     for i, word in enumerate(words):
         if _MARKUP.search(word) or (i == 0 and _LIST_MARKER.fullmatch(word)):
-            fence = "`" * (1 + max(map(len, re.findall("`+", word)), default=0))
-            words[i] = f"{fence} {word} {fence}"
+            words[i] = "/".join(map(_code, _ICON_SLASH.split(word)))
     return " ".join(words)
+
+
+def _code(text: str) -> str:
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return text and f"{fence} {text} {fence}"
 
 
 def lead(answer: str, promise: str = "") -> None:

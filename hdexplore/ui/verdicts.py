@@ -1,34 +1,59 @@
 """What the two tests add to their answer: the promise, their disagreements, and empty results."""
 
 from itertools import chain
+from math import isfinite
 
 import pandas as pd
 import streamlit as st
 
 import hdexplore as hd
 from hdexplore.data.wording import counted, listing, short
+from hdexplore.methods.catalogue import ADJUSTMENTS, HIERARCHY_METHODS, INTERVAL_METHODS, Choice
 from hdexplore.ui import state, tables, text
 
 
-def promise(finding: str, *, lam_given: bool, classic: bool = False) -> str:
-    """The error rate for a false `finding` ("group" or "variable"), or why none is promised."""
+def withdrawal(method: Choice, *, lam_given: bool) -> str:
+    """Why no error rate is promised; nothing if one is."""
+    if not method.vouched:
+        return f"No error rate is promised for “{method.title}”. {method.assumes}"
     if lam_given:
         return "No error rate is promised: the λ is yours, and could have been chosen to suit."
-    if classic:
-        return (
-            "No error rate is promised: the classic method gives too many false findings "
-            "when variables are correlated."
-        )
-    share = text.percent(state.alpha())
-    return f"This method reports a false {finding} in at most {share} of studies."
+    return ""
 
 
 def interval_promise(fit: hd.Intervals) -> str:
-    classic = fit.method == "classic"
-    if fit.adjustment == "benjamini-yekutieli" and not (fit.lam_given or classic):
-        share = text.percent(state.alpha())
-        return f"On average, at most {share} of the variables that this method reports are false."
-    return promise("variable", lam_given=fit.lam_given, classic=classic)
+    """The error rate of the intervals' verdicts, or why none is promised."""
+    share = text.percent(state.alpha())
+    promise = f"This method reports a false variable in at most {share} of studies."
+    if fit.adjustment == "benjamini-yekutieli":
+        promise = (
+            f"On average, at most {share} of the variables that this method reports are false."
+        )
+    return withdrawal(INTERVAL_METHODS[fit.method], lam_given=fit.lam_given) or promise
+
+
+def group_promise(test: hd.HierarchicalTest) -> str:
+    """The error rate of the findings, or why none is promised."""
+    proviso = ", if your grouping was made without looking at the response" * bool(test.tree.labels)
+    return withdrawal(HIERARCHY_METHODS[test.method], lam_given=test.lam_given) or (
+        f"This method reports a false group in at most {text.percent(test.alpha)} of "
+        f"studies{proviso}."
+    )
+
+
+def interval_notes(fit: hd.Intervals) -> list[str]:
+    adjustment = f", adjusted by {ADJUSTMENTS[fit.adjustment].title}"
+    return _notes(INTERVAL_METHODS[fit.method], adjustment, fit.notes)
+
+
+def group_notes(test: hd.HierarchicalTest) -> list[str]:
+    return _notes(HIERARCHY_METHODS[test.method], "", test.notes)
+
+
+def _notes(method: Choice, detail: str, notes: tuple[str, ...]) -> list[str]:
+    """The method and the result's notes. What it assumes is here unless `withdrawal` says it."""
+    named = f"Method: {method.title}{detail}. {method.assumes * method.vouched}"
+    return [named, *(note for note in notes if note != method.assumes)]
 
 
 def effect_unit(data: hd.Dataset) -> str:
@@ -43,7 +68,8 @@ def disagreements(fit: hd.Intervals, test: hd.HierarchicalTest) -> list[str]:
     leaves: list[tuple[str, ...]] = []
     groups: list[tuple[str, ...]] = []
     for node, names in zip(test.findings.index, test.findings["variables"], strict=True):
-        (groups if len(test.tree.children(node)) else leaves).append(names)
+        is_set = test.tree.flat and len(names) > 1
+        (groups if is_set or len(test.tree.children(node)) else leaves).append(names)
     alone, grouped = set(chain(*leaves)), set(chain(*groups))
     cases = {
         "Significant on Intervals, but in no finding on Hierarchy": [
@@ -79,11 +105,13 @@ def explain_empty(detectable: float, closest: pd.DataFrame) -> None:
     data = state.data()
     unit = effect_unit(data)
     st.subheader("What an empty result means", anchor=False)
+    reach = (
+        "A typical variable would have been found four times in five if one standard deviation of "
+        f"it moved {unit} by {detectable:.2g}; smaller effects are easily missed."
+    )
     text.notes(
         [
-            "It does not show that nothing matters. A typical variable would have been found four "
-            f"times in five if one standard deviation of it moved {unit} by {detectable:.2g}; "
-            "smaller effects are easily missed.",
+            f"It does not show that nothing matters. {reach if isfinite(detectable) else ''}",
             "More samples help most: four times as many find effects half as large. So do "
             "covariates that explain some of the response, and fewer variables, if you choose "
             "them without looking at the response.",

@@ -80,13 +80,21 @@ class Dashboard:
         box.fill(option)
         self.page.get_by_role("option", name=option, exact=True).click()
 
+    def set(self, label, option):
+        """Pick an option of a select box under Settings."""
+        button = self.main.get_by_role("button", name="Settings")
+        button.click()
+        self.choose(label, option)
+        button.click()
+        expect(self.page.get_by_test_id("stPopoverBody")).to_be_hidden()
+
     def source(self, name):
         """Open Sample, Upload or Simulate on the Data page."""
         self.main.get_by_role("radio", name=name).click()
 
     def upload(self, path, response):
         self.source("Upload")
-        self.main.locator("input[type=file]").set_input_files(path)
+        self.main.locator("input[type=file]").first.set_input_files(path)
         self.choose("Response", response)
         self.main.get_by_role("button", name="Use this table").click()
         expect(self.sidebar).to_contain_text(Path(path).name)

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from hdexplore import compute
 from hdexplore.ui import state, text
 from hdexplore.ui.components import dendrogram
 from tests.charts.trees import chained_tree, with_findings
@@ -16,4 +17,4 @@ data, test = made_up()
 state.begin()
 state.replace_data(state.Loaded(data, "A large tree"))
 text.lead("A large tree.")
-dendrogram.show(test, None)
+dendrogram.show(compute.hierarchy(data), test, None)

@@ -71,9 +71,31 @@ def test_many_samples_are_thinned_over_the_whole_range_and_stay_paired():
 def test_the_truth_is_sent_only_where_it_is_known():
     data = hd.simulate(n=80, p=60, active=3, design="independent")
     payload = solved(data)[-1]
-    marked = np.array(payload["names"])[payload["truth"]["entered"]]
+    marked = np.array(payload["names"])[pd.notna(payload["truth"]["entered"])]
     assert set(marked) == set(data.truth.index[data.truth != 0])
     assert solved(data.with_response(data.y))[-1]["truth"] is None
+
+
+def test_the_identical_twin_of_a_true_effect_stands_for_it():
+    base = hd.simulate(n=80, p=20, active=["x5"], design="independent")
+    variables = base.to_frame().assign(copy=base.values[:, 4])
+    data = hd.Dataset.from_arrays(variables, base.y)
+    data = data.with_response(base.y, truth=pd.Series({"copy": 1.0}))
+    path, _, _, payload = solved(data)
+    assert payload["truth"]["count"] == 1
+    assert payload["truth"]["entered"][payload["names"].index("x5")] is not None
+    assert chart.selected_table(data, path, 50).at["x5", "identical_to"] == ("copy",)
+
+
+def test_ridge_sends_only_its_largest_lines_and_the_true_effects():
+    data = hd.simulate(n=30, p=chart.MOST_RIDGE_LINES + 100)
+    path = hd.estimator_path(data, "ridge")
+    *largest, smallest = path.entered.columns
+    data = data.with_response(data.y, truth=pd.Series({smallest: 1.0}))
+    cv = hd.cross_validate_estimator(data, "ridge", folds=3)
+    payload = chart.path_payload(data, path, cv, None, "ridge")
+    assert payload["names"] == [*largest[: chart.MOST_RIDGE_LINES], smallest]
+    assert payload["scales"] == path.scale[payload["names"]].tolist()
 
 
 def test_the_table_is_in_original_units_and_ordered_free_of_them():

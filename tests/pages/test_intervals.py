@@ -31,8 +31,8 @@ def test_the_answer_the_chart_and_the_table_agree_with_the_library(open_page, le
 
 def test_the_settings_reach_the_table_and_outlast_a_change_of_page(open_page, lead, go, data):
     app = open_page("intervals", data)
-    app.segmented_control(key="interval_level").set_value(0.8)
-    app.segmented_control(key="interval_adjustment").set_value("benjamini-yekutieli")
+    app.segmented_control(key="intervals-level").set_value(0.8)
+    app.selectbox(key="intervals-adjustment").set_value("benjamini-yekutieli")
     app.select_slider(key="alpha").set_value(0.01).run()
     go(go(app, "data"), "intervals")
     expected = hd.desparsified_lasso(data, level=0.8, adjustment="benjamini-yekutieli").table
@@ -43,7 +43,7 @@ def test_the_settings_reach_the_table_and_outlast_a_change_of_page(open_page, le
 
 def test_the_classic_method_withdraws_the_promise(open_page, lead, data):
     app = open_page("intervals", data)
-    app.segmented_control(key="interval_method").set_value("classic").run()
+    app.selectbox(key="intervals-method").set_value("classic").run()
     assert PROMISE not in lead(app)
     expected = hd.desparsified_lasso(data, method="classic").table["estimate"]
     assert np.array_equal(results(app).loc[expected.index, "estimate"], expected)

@@ -26,6 +26,13 @@ def test_ordinary_sentences_are_left_alone():
     assert plain(sentence) == sentence
 
 
+def test_the_prefix_of_streamlits_icons_is_broken_up_and_still_shown():
+    markdown = plain("a:material/home:")
+    assert ":material/" not in markdown
+    _, inline, _ = MarkdownIt().parse(markdown)
+    assert "".join(token.content for token in inline.children) == "a:material/home:"
+
+
 def test_a_download_holds_no_formula_and_keeps_every_number():
     names = ["=1+1", "+1", "-1", "@A1", "\t=1", 'a"b', "a=b", "β"]
     table = pd.DataFrame({"variable": names, "estimate": -1 / 3})
@@ -49,7 +56,7 @@ def test_each_kind_of_disagreement_is_named(significant, groups, said):
     p_adjusted = {name: 0.01 if name in significant else 0.5 for name in "abc"}
     table = pd.DataFrame({"p_adjusted": p_adjusted})
     findings = pd.DataFrame({"variables": [tuple(group) for group in groups]})
-    tree = SimpleNamespace(children=lambda node: groups[node][1:])
+    tree = SimpleNamespace(flat=False, children=lambda node: groups[node][1:])
     test = SimpleNamespace(alpha=0.05, findings=findings, tree=tree)
     sentences = disagreements(SimpleNamespace(table=table), test)
     assert said in sentences[0] if said else not sentences

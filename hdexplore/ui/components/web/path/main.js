@@ -20,6 +20,9 @@ class LassoPath {
     this.charts = new PathCharts(root.querySelector(".charts"), this.model);
     this.fit = new FitChart(root.querySelector(".fit"), this.model);
     this.lead = root.querySelector(".lead");
+    for (const part of root.querySelectorAll("[data-selects]")) {
+      if (part.dataset.selects !== String(this.model.selects)) part.remove();
+    }
 
     this.slider = root.querySelector("input");
     this.slider.max = this.model.steps - 1;
@@ -110,10 +113,11 @@ class LassoPath {
     point(null);
     this.fit.show(step);
     const colour = (variable) => model.colour(variable, this.theme);
-    showSelection(this.root.querySelector(".selection ul"), step, selected, colour, point);
+    const total = model.selects ? selected.length : model.p;
+    showSelection(this.root.querySelector(".selection ul"), step, selected, total, colour, point);
     this.lead.replaceChildren(...leadSentence(model, step, selected));
     this.slider.value = step;
-    this.slider.ariaValueText = `λ = ${number(model.lambdas[step])}, ${selected.length} selected`;
+    this.slider.ariaValueText = `λ = ${number(model.lambdas[step])}, ${total} selected`;
     for (const jump of this.jumps) jump.button.ariaPressed = String(jump.step === step);
   }
 }

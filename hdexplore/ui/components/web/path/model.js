@@ -11,12 +11,15 @@ function unpack(text, Type) {
 export class PathModel {
   constructor(data) {
     Object.assign(this, data);
+    this.selects = data.estimator !== "ridge";
     this.steps = data.lambdas.length;
     const coefficients = unpack(data.coefficients, Float64Array);
     this.variables = data.names.map((name, j) => {
       const original = coefficients.subarray(j * this.steps, (j + 1) * this.steps);
       const standard = original.map((value) => value * data.scales[j]);
-      return { name, original, standard, entry: j, isTrue: data.truth?.entered[j] ?? false };
+      // Identical columns stand for the same true effect.
+      const effect = data.truth?.entered[j] ?? null;
+      return { name, original, standard, entry: j, effect, isTrue: effect !== null };
     });
     this.fitted = unpack(data.fit.fitted, Uint16Array);
   }

@@ -4,13 +4,18 @@ import { html } from "../shared/dom.js";
 import { counted, number, percent, whole } from "../shared/text.js";
 
 const ROWS = 10;
+const VERBS = {
+  lasso: "the Lasso selects",
+  relaxed: "the relaxed Lasso selects",
+  ridge: "ridge keeps",
+};
 
 export function leadSentence(model, step, selected) {
   const strong = (text) => html("strong", {}, text);
   const count = selected.length ? whole(selected.length) : "none";
   const opening = [
-    `At λ = ${number(model.lambdas[step])} the Lasso selects `,
-    strong(`${count} of ${counted(model.p, "variable")}`),
+    `At λ = ${number(model.lambdas[step])} ${VERBS[model.estimator]} `,
+    strong(`${model.selects ? `${count} of` : "all"} ${counted(model.p, "variable")}`),
   ];
   if (selected.length === 0) return [...opening, ".", truthSentence(model, selected)];
   const subject = model.covariates ? "with the covariates explain" : "explain";
@@ -24,17 +29,18 @@ export function leadSentence(model, step, selected) {
   ];
 }
 
-function truthSentence({ truth }, selected) {
-  if (!truth || selected.length === 0) return "";
+function truthSentence({ truth, selects }, selected) {
+  if (!truth || !selects || selected.length === 0) return "";
   if (truth.count === 0) return " No variable has a true effect.";
-  const hits = selected.filter((variable) => variable.isTrue).length;
-  const others = selected.length - hits;
+  const effects = selected.filter((variable) => variable.isTrue).map(({ effect }) => effect);
+  const hits = new Set(effects).size;
+  const others = selected.length - effects.length;
   const rest = others ? `${counted(others, "variable")} with no effect` : "nothing else";
   return ` That is ${hits} of ${counted(truth.count, "true effect")}, and ${rest}.`;
 }
 
 /** The rows of the list. `point` hears of the variable under the pointer. */
-export function showSelection(list, step, selected, colour, point) {
+export function showSelection(list, step, selected, total, colour, point) {
   const shown = selected.length > ROWS ? selected.slice(0, ROWS - 1) : selected;
   const largest = Math.abs(selected[0]?.standard[step]);
   const row = (variable) => {
@@ -49,7 +55,7 @@ export function showSelection(list, step, selected, colour, point) {
         "span",
         { class: "who" },
         html("span", { class: "name" }, variable.name),
-        variable.isTrue && html("span", { class: "truth", title: "True effect" }, "★"),
+        variable.isTrue && html("span", { class: "truth", title: "True effect, or its twin" }, "★"),
       ),
       html("span", { class: "bar" }, html("i", { style })),
       html("span", { class: "value" }, number(value)),
@@ -58,9 +64,9 @@ export function showSelection(list, step, selected, colour, point) {
     item.onpointerleave = () => point(null);
     return item;
   };
-  const rest = selected.length - shown.length;
+  const rest = total - shown.length;
   const note = selected.length
-    ? rest && `and ${whole(rest)} more, all smaller`
+    ? rest && `and ${whole(rest)} more`
     : "None. Drag λ to the right.";
   const last = note ? [html("li", { class: "soft note" }, note)] : [];
   list.replaceChildren(...shown.map(row), ...last);

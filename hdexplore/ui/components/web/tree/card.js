@@ -44,7 +44,7 @@ function facts(node, group) {
       rSquared === null ? PENDING : percent(rSquared),
       "The share of the response's variation that the other variables cannot explain in its place",
     ),
-    !node.leaf && fact("Mean r² across its split", number(node.r2, 2)),
+    !node.leaf && node.r2 > 0 && fact("Mean r² across its split", number(node.r2, 2)),
   );
 }
 

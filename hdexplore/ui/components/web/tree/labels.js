@@ -18,7 +18,7 @@ function stars(item) {
 /** The items whose labels fit without touching. Findings come first, then the largest groups. */
 export function labelled(items, middle, selected) {
   const rank = (item) =>
-    item.finding ? 3 : item.found || item.id === selected ? 2 : item.truth ? 1 : 0;
+    item.finding ? 3 : item.found || item.label || item.id === selected ? 2 : item.truth ? 1 : 0;
   const taken = new Set();
   const fits = (item) => {
     const half = item.finding ? 8 : 6;
@@ -37,14 +37,17 @@ export function label(item, marks, x, y, width, height) {
   const star = svg("tspan", { fill: theme.truth }, stars(item));
   if (item.finding) return findingLabel(item, marks, star, x, y, width, height);
   const room = width - textWidth(stars(item), theme.font(12));
-  const font = theme.font(12, item.found ? 700 : 400);
+  const strong = item.found || (item.label && item.below.length > 0);
+  const font = theme.font(12, strong ? 700 : 400);
   const steps = item.fold && ` in ${whole(item.fold)} steps`;
-  const text = item.leaf
-    ? nameList(item.names, item.size, font, room)
-    : clipped(item.fold ? counted(item.size, "variable") + steps : sizeOf(item), font, room);
+  const size = item.fold ? counted(item.size, "variable") + steps : sizeOf(item);
+  const text =
+    item.leaf && !item.label
+      ? nameList(item.names, item.size, font, room)
+      : clipped(item.label ? `${item.label} · ${size}` : size, font, room);
   const look = {
-    fill: item.found ? theme.text : theme.soft,
-    "font-weight": item.found ? 700 : null,
+    fill: item.found || item.label ? theme.text : theme.soft,
+    "font-weight": strong ? 700 : null,
     "font-style": item.status === "untested" ? "italic" : null,
   };
   return [marks.text(x, y, look, text, star)];
@@ -63,7 +66,7 @@ function findingLabel(item, marks, star, x, y, width, height) {
   const room = width - textWidth(stars(item), font);
   const lines = Math.floor(height / LINE);
   const beside = textWidth(p, theme.font(12)) + 8;
-  const short = item.size === 1 && !item.wrong && textWidth(item.names[0], font) + beside <= room;
+  const short = item.size === 1 && !item.wrong && textWidth(item.label ?? item.names[0], font) + beside <= room;
   if (lines < 2 || short) {
     const look = item.wrong ? warning : { fill: theme.soft, "font-size": 12, "font-weight": 400 };
     const after = item.wrong ? ` ${FALSE_MARK}` : short && `\u2002${p}`;
@@ -93,6 +96,7 @@ function findingLabel(item, marks, star, x, y, width, height) {
 /** What a finding is called, on one line, or on two if it needs and may have them. */
 function heading(item, lines, font, width) {
   const fits = (text) => textWidth(text, font) <= width;
+  if (item.label) return [clipped(item.label, font, width)];
   if (item.vague) {
     return lines > 1 && !fits(VAGUE) ? VAGUE.split(/(?<=,) /) : [clipped(VAGUE, font, width)];
   }

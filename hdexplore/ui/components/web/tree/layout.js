@@ -4,8 +4,9 @@ const ROW = 19;
 // In units of mean r², the least distance from a group to its parent.
 const LEAST_STEP = 0.1;
 
-/** An open finding keeps its label in a header above its parts. */
-export const headerHeight = (item) => (item.size > 2 ? 56 : 45);
+/** An open finding, or a group that the user named, keeps its label in a header above its parts. */
+export const hasHeader = (item) => item.finding || item.label !== null;
+export const headerHeight = (item) => (!item.finding ? ROW + 7 : item.size > 2 ? 56 : 45);
 
 function rowHeight(item) {
   if (item.vague || !item.above) return 60 + 16 * Math.log10(item.size);
@@ -21,7 +22,7 @@ export function layOut(items) {
   for (const item of items) {
     item.top = height;
     if (item.below.length === 0) height += rowHeight(item);
-    else if (item.finding) height += headerHeight(item);
+    else if (hasHeader(item)) height += headerHeight(item);
     item.bottom = height;
   }
   for (const item of items.toReversed()) {

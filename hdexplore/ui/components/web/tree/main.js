@@ -80,6 +80,8 @@ class Dendrogram {
   arrange() {
     const items = this.model.items();
     this.layout = { items, ...layOut(items) };
+    // Sets stand side by side, so their distance from the root means nothing.
+    if (this.data.flat) this.layout.axis = null;
     this.byId = new Map(items.map((item) => [itemId(item.id), item]));
     if (!this.item(this.active)) this.active = items[0].id;
     if (!this.item(this.selected)) this.selected = null;

@@ -12,6 +12,7 @@ const BLANK = {
   p: undefined,
   heir: null,
   names: null,
+  label: null,
   truth: 0,
   leaf: false,
   finding: false,
@@ -109,14 +110,15 @@ export class TreeModel {
     const chain = [];
     for (let node = start; this.#heir(node) && accept(node); node = this.#heir(node)) {
       if (node.status !== start.status || node.finding) break;
+      if (node.label && node !== start) break;
       chain.push(node);
     }
     return chain;
   }
 
   #foldable(node) {
-    const plain = ({ id, status }) =>
-      status !== "rejected" && !this.open.has(id) && id !== this.found;
+    const plain = ({ id, status, label }) =>
+      status !== "rejected" && !label && !this.open.has(id) && id !== this.found;
     return this.open.has(node.id) && this.#shed(node).every(plain);
   }
 

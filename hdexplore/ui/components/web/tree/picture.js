@@ -3,7 +3,7 @@
 import { svg } from "../shared/dom.js";
 import { clamp, spaced } from "../shared/scale.js";
 import { LABEL_GAP, label, labelled } from "./labels.js";
-import { headerHeight } from "./layout.js";
+import { hasHeader, headerHeight } from "./layout.js";
 import { AXIS_HEIGHT } from "./viewport.js";
 import { description } from "./words.js";
 
@@ -12,12 +12,14 @@ const AXIS_TICKS = [1, 0.5, 0.1, 0.01, 0.8, 0.2, 0.05, 0.9, 0.3, 0.02, 0.7, 0.4,
 const THINNEST_ROW = 5;
 const CROWDED = 0.25;
 
+const hasRow = (item) => hasHeader(item) || item.below.length === 0;
+
 export const itemId = (id) => `group-${id}`;
 
 /** `active` has the keyboard's focus, and `selected` is described in the card. */
 export function picture({ items, axis }, view, marks, { selected, active } = {}) {
   const shown = visible(items, view, active);
-  const withText = shown.filter((item) => item.finding || item.below.length === 0);
+  const withText = shown.filter(hasRow);
   const named = labelled(withText, (item) => labelBox(item, view).y, selected);
   const branches = shown
     .filter((item) => item.above)
@@ -36,6 +38,9 @@ export function picture({ items, axis }, view, marks, { selected, active } = {})
     svg(
       "g",
       { "aria-hidden": true },
+      shown
+        .filter((item) => item.label && item.below.length && !item.finding)
+        .map((item) => outline(item, view, marks)),
       shown.filter((item) => item.finding).map((item) => findingBand(item, view, marks)),
       svg(
         "g",
@@ -57,7 +62,7 @@ function visible(items, view, active) {
   return items.filter((item) => {
     const joint = view.y(item.above?.y ?? item.y);
     const [top, bottom] = [view.y(item.top), view.y(item.bottom)];
-    const reach = item.finding || item.below.length === 0 ? [top, bottom] : [view.y(item.y)];
+    const reach = hasRow(item) ? [top, bottom] : [view.y(item.y)];
     if (Math.max(joint, ...reach) < AXIS_HEIGHT || Math.min(joint, ...reach) > view.height) {
       return item.id === active;
     }
@@ -82,6 +87,14 @@ function findingBand(item, view, marks) {
   const left = clamp(view.x(item.x) - 14, 0, view.edge - 14);
   const height = (item.bottom - item.top) * view.stretch;
   return marks.band(item, left, view.y(item.top) + 1, view.width - left, Math.max(height - 2, 2));
+}
+
+/** Shows how far an open group of the user's reaches. */
+function outline(item, view, marks) {
+  const x = view.edge + LABEL_GAP - 7;
+  const [y, height] = [view.y(item.top) + 1, (item.bottom - item.top) * view.stretch - 2];
+  const look = { rx: 6, fill: "none", stroke: marks.theme.line, "stroke-width": 0.75 };
+  return svg("rect", { x, y, width: view.width - x - 0.5, height: Math.max(height, 2), ...look });
 }
 
 function labelBox(item, view) {
@@ -125,7 +138,7 @@ function group(item, view, marks, named, selected, active) {
     svg("g", clipping(view), shape(item, view, marks, box.height)),
     named && label(item, marks, labelX, box.y, view.width - labelX - 6, box.height),
     handle,
-    (!open || item.finding) &&
+    hasRow(item) &&
       target("label", view.edge + 9, box.y, view.width - view.edge - 10, box.height),
   );
 }
@@ -140,6 +153,8 @@ function shape(item, view, marks, height) {
 
 function axisStrip(axis, view, marks) {
   const { background, line } = marks.theme;
+  const cover = svg("rect", { width: view.width, height: AXIS_HEIGHT - 6, fill: background });
+  if (!axis) return svg("g", { "aria-hidden": true }, cover, overflowBar(view, marks));
   const at = (r2) => view.x(axis(r2));
   const inView = AXIS_TICKS.filter(
     (r2) => axis(r2) !== null && at(r2) > 10 && at(r2) <= view.edge + 1,
@@ -150,7 +165,7 @@ function axisStrip(axis, view, marks) {
   return svg(
     "g",
     { "aria-hidden": true },
-    svg("rect", { width: view.width, height: AXIS_HEIGHT - 6, fill: background }),
+    cover,
     svg("path", { d, stroke: line, "stroke-width": 0.75 }),
     marks.text(12, 9, {}, "Mean r² where a group splits (uneven scale)"),
     ticks.map((r2) =>

@@ -6,6 +6,7 @@ export const VAGUE = "Signal present, not located";
 
 export function title(item) {
   if (item.fold) return `${counted(item.size, "variable")} shed in ${whole(item.fold)} steps`;
+  if (item.label) return `${item.label}: ${counted(item.size, "variable")}`;
   return item.names?.length === item.size && item.size <= 3
     ? item.names.join(", ")
     : counted(item.size, "variable");

@@ -1,0 +1,158 @@
+"""The widgets that change `settings`, each choice with its sentence on what it assumes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+from hdexplore.data.grouping import read_grouping
+from hdexplore.errors import DataError
+from hdexplore.methods import catalogue
+from hdexplore.methods.catalogue import Choice
+from hdexplore.ui import search, settings, state, text
+
+WIDTH = 380
+_AUTOMATIC = "automatic"
+_OWN = "own"
+_GROUPING_MEGABYTES = 20
+
+OWN_TREE = Choice(
+    "Your grouping", "The grouping must have been made without looking at the response."
+)
+
+
+def _bound(analysis: str, name: str, stand_ins: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """The arguments that tie a widget to a setting.
+
+    `stand_ins` are options that stand for a value which a widget cannot hold, such as None.
+    """
+    key, stand_ins = f"{analysis}-{name}", stand_ins or {}
+    value = settings.of(analysis)[name]
+    shown = next((option for option, meant in stand_ins.items() if meant == value), value)
+    if st.session_state.get(key) != shown:
+        st.session_state[key] = shown
+
+    def keep() -> None:
+        chosen = st.session_state[key]
+        meant = stand_ins.get(chosen, chosen) if isinstance(chosen, str) else chosen
+        settings.of(analysis)[name] = meant
+
+    return {"key": key, "on_change": keep}
+
+
+def titles(choices: Mapping[str, Choice]) -> dict[str, str]:
+    """What each choice is called in a list of them."""
+    return {
+        key: choice.title + " (default)" * (key == "default") for key, choice in choices.items()
+    }
+
+
+def _choose(
+    label: str,
+    analysis: str,
+    name: str,
+    choices: Mapping[str, Choice],
+    stand_ins: Mapping[str, Any] | None = None,
+) -> None:
+    with st.container(gap="xxsmall"):
+        chosen = st.selectbox(
+            label,
+            list(choices),
+            format_func=titles(choices).__getitem__,
+            **_bound(analysis, name, stand_ins),
+        )
+        st.caption(choices[chosen].assumes)
+
+
+def _choose_or_leave(
+    label: str, analysis: str, name: str, choices: Mapping[str, Choice], own: str
+) -> None:
+    """`own` says what the method does if it is left to choose."""
+    automatic = {_AUTOMATIC: Choice("The method's own", own)}
+    _choose(label, analysis, name, {**automatic, **choices}, {_AUTOMATIC: None})
+
+
+def _sentence(choice: Choice) -> str:
+    return f"{choice.title}: {choice.assumes[0].lower()}{choice.assumes[1:]}"
+
+
+def estimator() -> None:
+    st.segmented_control(
+        "Estimator",
+        catalogue.ESTIMATORS,
+        format_func=lambda key: catalogue.ESTIMATORS[key].title,
+        required=True,
+        label_visibility="collapsed",
+        **_bound("path", "estimator"),
+    )
+
+
+def intervals() -> None:
+    _choose("Method", "intervals", "method", catalogue.INTERVAL_METHODS)
+    method = catalogue.INTERVAL_METHODS[settings.of("intervals")["method"]]
+    own = _sentence(catalogue.ADJUSTMENTS[method.adjustments[0]])
+    _choose_or_leave("Adjustment", "intervals", "adjustment", catalogue.ADJUSTMENTS, own)
+    st.segmented_control(
+        "Confidence level",
+        settings.LEVELS,
+        format_func=text.percent,
+        required=True,
+        **_bound("intervals", "level"),
+    )
+    st.toggle(
+        "Simultaneous intervals",
+        help="Wider intervals, whose level holds for all variables at once.",
+        **_bound("intervals", "simultaneous"),
+    )
+
+
+def hierarchy() -> None:
+    chosen = settings.of("hierarchy")
+    _choose("Method", "hierarchy", "method", catalogue.HIERARCHY_METHODS)
+    own = "It shares α among the groups in a way of its own."
+    if "rule" in catalogue.HIERARCHY_METHODS[chosen["method"]].settings:
+        own = _sentence(catalogue.RULES["inheritance"])
+    _choose_or_leave("Adjustment", "hierarchy", "rule", catalogue.RULES, own)
+
+    if not isinstance(chosen["tree"], str):  # Kept, so that one can try another tree and return.
+        st.session_state.own_tree = chosen["tree"]
+    if grouping := st.session_state.get("own_tree"):
+        _choose("Tree", "hierarchy", "tree", {**catalogue.TREES, _OWN: OWN_TREE}, {_OWN: grouping})
+    else:
+        _choose("Tree", "hierarchy", "tree", catalogue.TREES)
+    _upload_grouping()
+
+
+def _upload_grouping() -> None:
+    key = state.data_key("grouping")
+
+    def read() -> None:
+        if (file := st.session_state[key]) is None:
+            return
+        try:
+            settings.of("hierarchy")["tree"] = read_grouping(file, state.data())
+        except DataError as error:
+            st.session_state.grouping_problem = str(error)
+
+    with st.container(gap="xxsmall"):
+        st.file_uploader(
+            "Or a grouping of your own",
+            key=key,
+            on_change=read,
+            max_upload_size=_GROUPING_MEGABYTES,
+        )
+        st.caption(
+            "A CSV or TSV file with two columns: a variable, then its group, such as a pathway or "
+            "a chromosome. A variable may be in several groups."
+        )
+    if problem := st.session_state.pop("grouping_problem", None):
+        st.error(text.plain(f"{problem} The tree is unchanged."), icon=":material/error:")
+
+
+def named_group() -> None:
+    listed = search.options("group")
+    del listed["key"], listed["persist_state"]
+    listed.update(label="Variables of the group", placeholder="Add a variable to the group")
+    st.multiselect(**listed, **_bound("group", "variables"), select_all=False)
+    with st.container(width=WIDTH):
+        _choose("Statistic", "group", "statistic", catalogue.GROUP_STATISTICS)

@@ -1,0 +1,60 @@
+"""Compare methods: where the tests of single variables agree on this data set."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from hdexplore import compute
+from hdexplore.charts.agreement import agreement_grid
+from hdexplore.methods.catalogue import INTERVAL_METHODS
+from hdexplore.ui import analyses, answers, controls, figures, state, tables, text, waiting
+
+TITLES = controls.titles(INTERVAL_METHODS)
+MOST_DRAWN = 40
+
+data = state.data()
+answer = st.container()
+with st.popover("Settings", icon=":material/tune:"):
+    rivals = [key for key in TITLES if key != "default"]
+    chosen = st.pills(
+        "Beside the default",
+        rivals,
+        selection_mode="multi",
+        default=rivals,
+        format_func=TITLES.__getitem__,
+        key="compared",
+        persist_state="session",
+    )
+
+with answer:
+    methods = ("default", *(key for key in rivals if key in chosen))
+    comparison = waiting.result(compute.comparison(data, methods, state.lambda_for_tests()))
+    comparison = replace(comparison, alpha=state.alpha())
+    p_adjusted = comparison.p_adjusted.rename(columns=TITLES)
+    judged = {TITLES[key]: analyses.judged(fit)["verdict"] for key, fit in comparison.fits.items()}
+    verdicts = pd.DataFrame(judged).loc[p_adjusted.index]
+    text.lead(
+        answers.agreement(comparison.found),
+        "Agreement is no proof, as the methods share assumptions. To report whichever finds most "
+        "is to give up the error rate of all of them.",
+    )
+
+grid = agreement_grid(
+    p_adjusted.head(MOST_DRAWN), verdicts.head(MOST_DRAWN), answers.active_variables(data)
+)
+figures.show(grid, alt="Which method finds which variable")
+if len(verdicts) > MOST_DRAWN:
+    st.caption(f"The {MOST_DRAWN} variables on which most agree. The table has all of them.")
+elif not comparison.found.any(axis=1).all():
+    st.caption("Rows that no method finds are the variables that came closest.")
+text.notes([f"Left out: {reason}" for reason in comparison.refused.values()])
+
+st.subheader("Adjusted p-values", anchor=False)
+tables.show(p_adjusted, alt="Adjusted p-values", file_name="comparison.csv", p_values=True)
+
+st.subheader("What each method assumes", anchor=False)
+for key in comparison.fits:
+    method = INTERVAL_METHODS[key]
+    promise = "" if method.vouched else " No error rate is promised."
+    st.markdown(f"**{method.title}.** {method.assumes}{promise}")
