@@ -110,17 +110,17 @@ def test_the_comparison_and_the_other_estimators(dashboard, folder):
 
 
 def test_an_uploaded_grouping_is_drawn_under_its_labels(dashboard, tmp_path):
-    def upload(content):
-        (tmp_path / "groups.csv").write_text(content)
-        dashboard.page.locator("input[type=file]").set_input_files(tmp_path / "groups.csv")
+    def upload(name, content):
+        (tmp_path / name).write_text(content)
+        dashboard.page.locator("input[type=file]").set_input_files(tmp_path / name)
 
     data, tree = hd.load_sample(), TreeScreen(dashboard.page)
     labels = {name: "<b>live</b>" if data.truth[name] else "idle" for name in data.names}
     dashboard.go("Hierarchy")
     dashboard.main.get_by_role("button", name="Settings").click()
-    upload("gene,set\nnone,a\n")
+    upload("other.csv", "gene,set\nnone,a\n")
     expect(dashboard.page.get_by_role("alert").filter(has_text="no variable")).to_be_visible()
-    upload("".join(f"{name},{label}\n" for name, label in labels.items()))
+    upload("groups.csv", "".join(f"{name},{label}\n" for name, label in labels.items()))
     expect(dashboard.lead).to_contain_text("your grouping")
     for label in set(labels.values()):
         expect(tree.picture).to_contain_text(label)
