@@ -66,7 +66,9 @@ class Debiaser:
         for k in np.flatnonzero(aliased):
             near, weight = fits.nonzero(k)
             aliases[int(columns[k])] = near[np.argsort(-abs(weight))[:3]]
-        return Estimates(columns, *both, p_value, pilot.coef_of(columns), aliases)
+        directions = z * np.sqrt(pilot.variances) if model.logistic else z
+        lasso = pilot.coef_of(columns)
+        return Estimates(columns, both[0], both[1], both[2], p_value, lasso, aliases, directions)
 
     def _correct(self, pilot: Pilot, columns: Ints, z: Floats) -> Floats:
         model = pilot.model
