@@ -15,7 +15,7 @@ from hdexplore.methods.model import Model
 from hdexplore.methods.nodewise import Nodewise
 from hdexplore.methods.start import Start
 
-_LEAST_LAMBDA = 1e-3
+_END_OF_PATH = 0.01  # With p > n, a smaller nodewise λ only brings the fit closer to interpolation.
 _TOLERANCE = 1e-7
 _MOST_STEPS = 60
 
@@ -38,7 +38,7 @@ def programme_at(model: Model, columns: Ints, target: float) -> tuple[Floats, Fl
     on its root. They are held within a bracket, whose top follows from τ² ≤ 1.
     """
     high = np.full(len(columns), target / (1 - target))
-    floor = min(_LEAST_LAMBDA, high[0])
+    floor = min(_END_OF_PATH, high[0]) if model.p + model.u > model.n else 0.0
     low, lam = np.zeros(len(columns)), high.copy()
     last_lam, last_gap = np.full(len(columns), np.nan), np.full(len(columns), np.nan)
     rows, mu = np.empty((len(columns), model.n)), np.empty(len(columns))

@@ -5,7 +5,7 @@ them is named. Variables that are not named form one more group, so that they st
 the parts of every node make up the whole of it.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import is_list_like
 from scipy.cluster.hierarchy import is_valid_linkage
+from scipy.sparse import csr_array
 
 from hdexplore import work
 from hdexplore.arrays import Ints
@@ -53,6 +54,12 @@ def build_tree(data: Dataset, tree: OwnTree) -> tuple[Tree, tuple[str, ...]]:
     return built, builder.notes()
 
 
+def _by_leaf(leaf_of: Ints) -> Callable[[Ints], Ints]:
+    """A way to find the columns of some leaves without searching all the columns."""
+    table = csr_array((np.ones(len(leaf_of)), (leaf_of, np.arange(len(leaf_of)))))
+    return lambda some: np.unique(table[some].indices).astype(np.int64)
+
+
 class _Builder:
     """Grows a tree upwards from the leaves. A node with an only child is never made."""
 
@@ -60,6 +67,7 @@ class _Builder:
         twins = find_twins(data.design)
         self._data, self._design, self._leaf_of_distinct = data, twins.design, leaves(data)
         self._leaf_of = self._leaf_of_distinct[twins.set_of]
+        self._columns, self._distinct = _by_leaf(self._leaf_of), _by_leaf(self._leaf_of_distinct)
         self._leaf_named = dict(zip(data.names, self._leaf_of.tolist(), strict=True))
         for category, indicators in data.categories.items():
             self._leaf_named.setdefault(category, self._leaf_named[indicators[0]])
@@ -120,14 +128,15 @@ class _Builder:
     def from_sets(self, pairs: Iterable[tuple[Any, Any]]) -> Tree:
         sets, empty = {}, []
         for label, names in pairs:
+            work.report(0)
             found = [leaf for name in names if (leaf := self._leaf(name)) is not None]
             self._placed[found] = True
             if found:
-                sets[str(label)] = np.flatnonzero(np.isin(self._leaf_of, found))
+                sets[str(label)] = self._columns(np.array(found))
             else:
                 empty.append(str(label))
         if len(rest := self._rest()):
-            columns = np.flatnonzero(np.isin(self._leaf_of, rest))
+            columns = self._columns(rest)
             sets[_REST] = np.union1d(sets.get(_REST, columns), columns)
         self._notes += left_out(empty, "set", "with no variable of the data")
         self._notes.append("The sets are tested side by side, with Holm's adjustment.")
@@ -177,7 +186,7 @@ class _Builder:
         """Link some leaves by average linkage, and return the top node."""
         top = int(members[0])
         if len(members) > 1:
-            columns = np.flatnonzero(np.isin(self._leaf_of_distinct, members))
+            columns = self._distinct(members)
             members, within = np.unique(self._leaf_of_distinct[columns], return_inverse=True)
             parent, height = average_linkage(Subdesign(self._design, columns), within)
             nodes = np.append(members, len(self._parent) + np.arange(len(members) - 1)).tolist()
