@@ -9,7 +9,7 @@ budget <- as.numeric(arguments[4])
 most_repeats <- as.integer(arguments[5])
 long <- as.numeric(arguments[6])
 
-package <- c(glmnet = "glmnet", cv.glmnet = "glmnet", lasso.proj = "hdi", hierinf = "hierinf")[[peer]]
+package <- switch(peer, glmnet = , cv.glmnet = "glmnet", hierinf = "hierinf", "hdi")
 if (!requireNamespace(package, quietly = TRUE)) quit()
 suppressPackageStartupMessages(library(package, character.only = TRUE))
 
@@ -30,6 +30,11 @@ job <- switch(peer,
   glmnet = function() glmnet(both, y, family = family, penalty.factor = penalised),
   cv.glmnet = function() cv.glmnet(both, y, family = family, penalty.factor = penalised),
   lasso.proj = function() lasso.proj(x, y),
+  boot.lasso.proj = local({
+    z <- lasso.proj(x, y, return.Z = TRUE)$Z
+    function() boot.lasso.proj(x, y, B = 100, Z = z)
+  }),
+  multi.split = function() multi.split(x, y),
   hierinf = function() {
     clvar <- if (ncol(covariates) > 0) covariates
     test_hierarchy(x, y, cluster_var(x), clvar = clvar, family = family)

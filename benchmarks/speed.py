@@ -62,6 +62,18 @@ given_lambda = partial(
     f"Intervals, nodewise λ {LAMBDA_NODEWISE}",
     partial(hd.desparsified_lasso, lam_nodewise=LAMBDA_NODEWISE),
 )
+bootstrap = partial(
+    Task,
+    "bootstrap",
+    "Bootstrap, 100 draws",
+    partial(hd.desparsified_lasso, method="residual-bootstrap", draws=100),
+)
+splitting = partial(
+    Task,
+    "splitting",
+    "Multi sample splitting",
+    partial(hd.desparsified_lasso, method="multi-split"),
+)
 hierarchy = partial(Task, "hierarchy", "Tree and hierarchical test", hd.hierarchical_test)
 
 YARDSTICK = Race(cv("riboflavin"), "cv.glmnet", 3, recorded=0.54)
@@ -77,6 +89,8 @@ RACES = (
     Race(intervals("eyedata"), "lasso.proj", 100, recorded=46),
     Race(intervals("riboflavin"), "lasso.proj", 300, recorded=1000, slow=True),
     Race(given_lambda("riboflavin", 1000), "hidimstat", 25, recorded=17.6),
+    Race(bootstrap("eyedata"), "boot.lasso.proj", 200, recorded=127, slow=True),
+    Race(splitting("riboflavin"), "multi.split", 20, recorded=28.5),
     Race(hierarchy("riboflavin"), "hierinf", 8, recorded=12.8),
     Race(hierarchy("mice"), "hierinf", 20, recorded=187, slow=True),
 )
