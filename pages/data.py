@@ -4,6 +4,7 @@ import streamlit as st
 
 from hdexplore import compute
 from hdexplore.charts import overview as charts
+from hdexplore.data.wording import without_keywords
 from hdexplore.ui import answers, figures, loading, sources, state, tables, text, waiting
 
 data = state.data()
@@ -25,7 +26,7 @@ with st.container(border=True):
     if data.notes:
         mine = state.loaded().sample is None
         with st.expander("What reading did", expanded=mine, type="compact"):
-            text.notes(data.notes)
+            text.notes([without_keywords(note) for note in data.notes])
 
 with st.container():
     st.subheader("How the variables are correlated", anchor=False)

@@ -90,7 +90,7 @@ def response_histogram(data: Dataset) -> go.Figure:
     figure = blank(170)
     binary = data.family == "binomial"
     figure.add_histogram(
-        x=np.where(data.y, "Event", "Others") if binary else data.y,
+        x=np.where(data.y, f"Event ({label(data.event or '')})", "Others") if binary else data.y,
         marker_color=palette.NOT_SIGNIFICANT,
         hovertemplate="%{x}: %{y} samples<extra></extra>",
     )

@@ -1,5 +1,6 @@
 """Run every kernel once, so that the first real analysis does not wait for the compiler."""
 
+from hdexplore.data.samples import load_sample
 from hdexplore.data.simulation import simulate
 from hdexplore.methods.correlation import correlation_overview
 from hdexplore.methods.desparsified import desparsified_lasso
@@ -7,6 +8,7 @@ from hdexplore.methods.hierarchy import hierarchical_test
 
 
 def warm_up() -> None:
+    load_sample()
     data = simulate(n=30, p=20, active=2)
     hierarchical_test(data)
     correlation_overview(data)

@@ -1,23 +1,32 @@
 """Change the data set. The old one stays until the new one has been read and checked."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 import hdexplore as hd
 from hdexplore import compute
-from hdexplore.data import Table, list_samples
+from hdexplore.data import File, Origin, Table, list_samples
+from hdexplore.data.origin import FILE_KEYWORDS
+from hdexplore.data.wording import without_keywords
 from hdexplore.jobs import Request
 from hdexplore.ui import state, text, waiting
 
+Files = dict[str, Request[File]]
+"""The visitor's files, under their keywords of `read_data`."""
 
-def begin(request: Request[hd.Dataset], title: str, sample: str | None = None) -> None:
+Upload = Path | tuple[str, bytes]
+"""A file on this computer, or the name and the content of an uploaded one."""
+
+
+def begin(request: Request[hd.Dataset], title: str, origin: Origin | None = None) -> None:
     """Ask for a new data set. The next run of any page waits for it."""
     state.visitor().retry(request)
-    st.session_state.update(pending=(request, title, sample), problem=None)
+    st.session_state.update(pending=(request, title, origin), problem=None)
 
 
 def settle(place: DeltaGenerator) -> None:
@@ -25,10 +34,10 @@ def settle(place: DeltaGenerator) -> None:
     if not state.has_data():
         _welcome(place)
     if pending := st.session_state.get("pending"):
-        request, title, sample = pending
+        request, title, origin = pending
         job = waiting.finish(request, place)
         if job and job.error is None:
-            state.replace_data(state.Loaded(job.result, title, sample))
+            state.replace_data(state.Loaded(job.result, title, origin))
         st.session_state.update(pending=None, problem=job.error if job else None)
 
 
@@ -36,28 +45,77 @@ def _welcome(place: DeltaGenerator) -> None:
     """Open on the file named on the command line if its response is plain, else on a sample."""
     first = list_samples()[0]
     with place:
-        loaded = state.Loaded(waiting.result(compute.sample(first.key)), first.title, first.key)
+        data = waiting.result(compute.sample(first.key))
+    loaded = state.Loaded(data, first.title, Origin("sample", {"key": first.key}))
     if path := os.environ.get("HDEXPLORE_FILE"):
-        file = compute.file_table(Path(path))
-        st.session_state.update(file=file, source="Upload")
+        open_file("source", Path(path))
         # If this fails, the Data page asks for the response or gives the reason.
-        reading = waiting.finish(file, place)
-        if reading and reading.error is None:
-            job = waiting.finish(compute.table_dataset(file, reading.result), place)
-            if job and job.error is None:
-                loaded = state.Loaded(job.result, reading.result.name)
+        job = waiting.finish(compute.files_dataset(current_files()), place)
+        if job and job.error is None:
+            name = Path(path).name
+            origin = Origin("file", {"source": name, "response": job.result.response})
+            loaded = state.Loaded(job.result, name, origin)
     state.replace_data(loaded)
 
 
-def open_file(file: Request[Table] | None) -> None:
-    """Put a file in front of the visitor, to choose its response. None takes it away."""
-    if file:
-        state.visitor().retry(file)
-    st.session_state.update(file=file, source="Upload", problem=None)
+def open_file(role: str, upload: Upload | None) -> None:
+    """Put a file in front of the visitor, to choose how it is read. None takes it away."""
+    uploads = {key: value for key, value in _uploads().items() if key != role}
+    if upload:
+        if isinstance(upload, Path):
+            uploads[role] = upload, compute.local_file(role, upload)
+        else:
+            uploads[role] = Path(upload[0]), compute.uploaded_file(role, *upload)
+        state.visitor().retry(uploads[role][1])
+    st.session_state.update(uploads=uploads, source="Upload", problem=None)
 
 
-def current_file() -> Request[Table] | None:
-    return cast(Request[Table] | None, st.session_state.get("file"))
+def open_sample(path: Path) -> None:
+    """Put a sample's file in front of the visitor, in the place of all their own."""
+    st.session_state.uploads = {}
+    open_file("source", path)
+
+
+def _uploads() -> dict[str, tuple[Path, Request[File]]]:
+    return cast(dict[str, tuple[Path, Request[File]]], st.session_state.get("uploads", {}))
+
+
+def current_files() -> Files:
+    return {role: _uploads()[role][1] for role in FILE_KEYWORDS if role in _uploads()}
+
+
+def file_name(role: str) -> str | None:
+    return _uploads()[role][0].name if role in _uploads() else None
+
+
+def origin_of(table: Table, choices: Mapping[str, Any]) -> Origin:
+    """How to repeat the reading of the present files, which gave `table`, with these keywords."""
+    found = {"sheet": table.sheet, "orientation": table.orientation}
+    settings = {
+        key: list(value) if isinstance(value, tuple) else value
+        for key, value in {**choices, **found}.items()
+        if value not in (None, (), False) or (key == "groups" and value is False)
+    }
+    for sample in list_samples():
+        if [path for path, _ in _uploads().values()] == [sample.path]:
+            return Origin("sample", {"key": sample.key, **settings})
+    return Origin("file", {role: file_name(role) for role in current_files()} | settings)
+
+
+def reread(origin: Origin) -> bool:
+    """Ask for the data of `origin` from the visitor's files, whatever their names.
+
+    Returns False if a file that it needs has not been uploaded. A simulation may be based on them.
+    """
+    needed = origin.files
+    if not set(needed) <= set(current_files()):
+        return False
+    files = {role: current_files()[role] for role in needed}
+    origin = origin.with_files({role: file_name(role) for role in needed})
+    name = file_name("source") or ""
+    title = name if origin.kind == "file" else f"Simulation on {name}"
+    begin(compute.files_dataset(files, origin), title, origin)
+    return True
 
 
 def forget_problem() -> None:
@@ -71,5 +129,5 @@ def show_problem() -> None:
 
 
 def refuse(problem: str) -> None:
-    message = f"{problem} The data loaded before are still in use."
+    message = f"{without_keywords(problem)} The data loaded before are still in use."
     st.error(text.plain(message), icon=":material/error:")

@@ -69,7 +69,7 @@ def test_a_refusal_quotes_the_file_as_text_and_keeps_the_data(dashboard):
     for name in MORE_AWKWARD:
         table = pd.DataFrame({"y": np.sqrt(range(20)), name: [np.inf, *np.sin(range(19))]})
         file = {"name": "t.csv", "mimeType": "text/csv", "buffer": table.to_csv().encode()}
-        dashboard.main.locator("input[type=file]").set_input_files(file)
+        dashboard.main.locator("input[type=file]").first.set_input_files(file)
         expect(dashboard.main.get_by_role("alert")).to_have_count(0)
         dashboard.main.get_by_role("button", name="Use this table").click()
         expect(dashboard.main.get_by_role("alert")).to_contain_text(name)

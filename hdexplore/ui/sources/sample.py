@@ -3,7 +3,7 @@
 import streamlit as st
 
 from hdexplore import compute
-from hdexplore.data import list_samples
+from hdexplore.data import Origin, list_samples
 from hdexplore.ui import loading, state, text
 
 
@@ -12,7 +12,7 @@ def form() -> None:
 
     def load() -> None:
         if key := st.session_state.sample:
-            loading.begin(compute.sample(key), samples[key].title, key)
+            loading.begin(compute.sample(key), samples[key].title, Origin("sample", {"key": key}))
 
     st.session_state.sample = state.loaded().sample
     key = st.selectbox(
@@ -32,5 +32,4 @@ def form() -> None:
         origin = f"Source: {sample.source}. Licence: {sample.licence}."
         st.caption(text.plain(f"{sample.description} {origin}"))
         if sample.event:
-            file = compute.file_table(sample.path)
-            st.button("Choose another contrast", on_click=loading.open_file, args=(file,))
+            st.button("Choose another contrast", on_click=loading.open_sample, args=(sample.path,))

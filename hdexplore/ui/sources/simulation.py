@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from hdexplore import compute, limits
-from hdexplore.data import DESIGNS
+from hdexplore.data import DESIGNS, Origin
 from hdexplore.ui import loading, state
 
 _LOADED = "loaded"
@@ -66,7 +66,10 @@ def form() -> None:
     if st.button("Simulate", type="primary"):
         if design == _LOADED:
             title = _ON + state.loaded().title.removeprefix(_ON)
-            loading.begin(compute.simulation(state.data(), **settings), title)
+            base = state.loaded().origin
+            origin = base and Origin("simulation", settings, base)
+            loading.begin(compute.simulation(state.data(), **settings), title, origin)
         else:
-            loading.begin(compute.simulation(design, **settings), f"Simulation ({design})")
+            origin = Origin("simulation", {"design": design, **settings})
+            loading.begin(compute.simulation(design, **settings), f"Simulation ({design})", origin)
         st.rerun()

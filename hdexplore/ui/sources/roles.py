@@ -1,0 +1,100 @@
+"""Give the columns of an uploaded table their roles."""
+
+from collections.abc import Hashable, Sequence
+from functools import partial
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from hdexplore.data import Table
+
+
+def choose(table: Table, about: Hashable) -> dict[str, Any]:
+    """The keywords of `Table.dataset`. The choices start afresh when `about` changes."""
+    names = (*table.joined_columns, *table.columns[: table.shape[1] - len(table.joined_columns)])
+    several = partial(
+        st.multiselect, options=names, placeholder="None", filter_mode="contains", select_all=False
+    )
+    left, middle, right = st.columns(3)
+    response = left.selectbox(
+        "Response",
+        names,
+        names.index(table.suggested_response),
+        help="What you want to explain.",
+        filter_mode="contains",
+        **_kept("response", about),
+    )
+    with middle:
+        covariates = several(
+            "Covariates",
+            default=table.file_covariates,
+            help="Always allowed for and never tested, such as age, sex or batch.",
+            **_kept("covariates", about),
+        )
+    with right:
+        exclude = several(
+            "Leave out",
+            help="Every other column of the table, except sample IDs, is a variable.",
+            **_kept("exclude", about),
+        )
+    unchosen = [name for name in table.file_covariates if name not in (response, *covariates)]
+    exclude = list(dict.fromkeys([*exclude, *(() if covariates else unchosen)]))
+
+    places = st.columns(3)
+    contrast = _choose_contrast(table, response, about, places)
+    groups = places[len(contrast)].selectbox(
+        "Samples that belong together",
+        (False, *table.grouping_columns),
+        None,
+        format_func=lambda name: "None: all are independent" if name is False else f"Same {name}",
+        help="Replicates, pairs or litters. Taken for independent, they give false findings. "
+        "Repeated IDs and rows that are near copies are found automatically.",
+        placeholder="Automatic",
+        **_kept("groups", about),
+    )
+    log_cpm = table.looks_like_counts and st.checkbox(
+        "These look like raw counts: use log counts per million",
+        help="Allows for the depth of sequencing, and keeps the largest counts from dominating.",
+        **_kept("log_cpm", about),
+    )
+    roles = {"response": response, "covariates": tuple(covariates), "exclude": tuple(exclude)}
+    return roles | contrast | {"groups": groups, "log_cpm": log_cpm}
+
+
+def _kept(name: str, *about: Hashable) -> dict[str, Any]:
+    """Options for a widget that keeps its value across pages, until `about` changes."""
+    return {"key": f"{name}-{hash(about)}", "persist_state": "session"}
+
+
+def _choose_contrast(
+    table: Table, response: str, about: Hashable, places: Sequence[DeltaGenerator]
+) -> dict[str, str | None]:
+    """The keywords that say how a response with classes is coded, each in one of the `places`."""
+    classes = table.levels(response)
+    if len(classes) < 2:
+        return {}
+    if len(classes) > 2 and table.is_numeric(response):
+        label = "These numbers are a quantity, not codes of classes"
+        if places[0].checkbox(label, **_kept("quantity", about, response)):
+            return {"family": "gaussian"}
+    usual = table.suggested_event(response)
+    event = places[0].selectbox(
+        "Event",
+        classes,
+        classes.index(usual) if usual else None,
+        help="A positive effect makes this class more likely.",
+        placeholder="Choose a class",
+        **_kept("event", about, response),
+    )
+    if len(classes) == 2:
+        return {"event": event}
+    reference = places[1].selectbox(
+        "Compared with",
+        classes,
+        None,
+        help="Samples in neither class are left out.",
+        placeholder="All the other classes",
+        **_kept("reference", about, response),
+    )
+    return {"event": event, "reference": reference}
