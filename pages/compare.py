@@ -6,9 +6,11 @@ import pandas as pd
 import streamlit as st
 
 from hdexplore import compute
+from hdexplore.charts import answers
 from hdexplore.charts.agreement import agreement_grid
+from hdexplore.charts.verdicts import judged
 from hdexplore.methods.catalogue import INTERVAL_METHODS
-from hdexplore.ui import analyses, answers, controls, figures, state, tables, text, waiting
+from hdexplore.ui import controls, figures, state, tables, text, waiting
 
 TITLES = controls.titles(INTERVAL_METHODS)
 MOST_DRAWN = 40
@@ -32,8 +34,10 @@ with answer:
     comparison = waiting.result(compute.comparison(data, methods, state.lambda_for_tests()))
     comparison = replace(comparison, alpha=state.alpha())
     p_adjusted = comparison.p_adjusted.rename(columns=TITLES)
-    judged = {TITLES[key]: analyses.judged(fit)["verdict"] for key, fit in comparison.fits.items()}
-    verdicts = pd.DataFrame(judged).loc[p_adjusted.index]
+    by_method = {
+        TITLES[key]: judged(fit, state.alpha())["verdict"] for key, fit in comparison.fits.items()
+    }
+    verdicts = pd.DataFrame(by_method).loc[p_adjusted.index]
     text.lead(
         answers.agreement(comparison.found),
         "Agreement is no proof, as the methods share assumptions. To report whichever finds most "

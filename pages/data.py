@@ -3,9 +3,10 @@
 import streamlit as st
 
 from hdexplore import compute
+from hdexplore.charts import answers
 from hdexplore.charts import overview as charts
 from hdexplore.data.wording import without_keywords
-from hdexplore.ui import answers, figures, loading, sources, state, tables, text, waiting
+from hdexplore.ui import figures, loading, sources, state, tables, text, waiting
 
 data = state.data()
 text.lead(answers.describe(data), answers.describe_truth(data))

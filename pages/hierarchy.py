@@ -3,20 +3,21 @@
 import streamlit as st
 
 from hdexplore import compute
+from hdexplore.charts import verdicts
 from hdexplore.charts.dendrogram import VAGUE, findings_table
+from hdexplore.charts.findings import answer
 from hdexplore.ui import (
     analyses,
     closer_look,
     controls,
+    remarks,
     search,
     state,
     tables,
     text,
-    verdicts,
     waiting,
 )
 from hdexplore.ui.components import dendrogram
-from hdexplore.ui.findings import answer
 
 data = state.data()
 opening = st.container()
@@ -39,7 +40,7 @@ slow_r_squared = dendrogram.show(source, test, found)
 later = st.container()
 
 if findings.empty:
-    verdicts.explain_empty(
+    remarks.explain_empty(
         waiting.result(compute.detectable(source, test)),
         waiting.result(compute.closest(source, test)),
     )
@@ -58,4 +59,4 @@ with later:
     if slow_r_squared and waiting.optional(slow_r_squared) is not None:
         st.rerun()
     if fit := analyses.intervals():
-        verdicts.show_disagreements(fit, test)
+        remarks.show_disagreements(fit, test)

@@ -3,18 +3,19 @@
 import pandas as pd
 import streamlit as st
 
+from hdexplore.charts import answers, verdicts
 from hdexplore.charts.forest import forest_plot, rows_to_draw
+from hdexplore.data.wording import percent
 from hdexplore.ui import (
     analyses,
-    answers,
     closer_look,
     controls,
     figures,
+    remarks,
     search,
     state,
     tables,
     text,
-    verdicts,
 )
 
 MOST_DRAWN = 50
@@ -34,12 +35,12 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 
 with answer:
     fit = analyses.intervals() or st.stop()
-    fits, table = [fit], analyses.judged(fit)
-    trust = verdicts.interval_promise(fit), answers.intervals_against_truth(data, table)
+    fits, table = [fit], verdicts.judged(fit, alpha)
+    trust = verdicts.interval_promise(fit, alpha), answers.intervals_against_truth(data, table)
     text.lead(answers.intervals(data, table), " ".join(trust))
     absent = tuple(name for name in sought if name not in table.index)
     if absent and (more := analyses.intervals(absent)):
-        fits, table = [fit, more], pd.concat([table, analyses.judged(more)])
+        fits, table = [fit, more], pd.concat([table, verdicts.judged(more, alpha)])
 
 step = "unit" if own_units else "standard deviation"
 drawn = rows_to_draw(table, count, sought)
@@ -49,7 +50,7 @@ figure = forest_plot(
     f"Change in {verdicts.effect_unit(data)} per {step}",
 )
 figures.show(figure, alt="The strongest effects, with their confidence intervals")
-level = text.percent(fit.level)
+level = percent(fit.level)
 st.caption(
     f"The lines are simultaneous {level} intervals: the level holds for all of them at once."
     if fit.simultaneous
@@ -61,7 +62,7 @@ comparison = st.container()
 with st.container():
     text.notes(verdicts.interval_notes(fit))
     if (table["verdict"] == "not significant").all():
-        verdicts.explain_empty(fit.detectable(alpha), table.head(CLOSEST))
+        remarks.explain_empty(fit.detectable(alpha), table.head(CLOSEST))
 
 st.subheader("All variables" if len(table) == data.p else "Variables tested", anchor=False)
 st.caption("In the data's own units, from the smallest p-value on.")
@@ -72,4 +73,4 @@ closer_look.effective_tests(fit)
 
 with comparison:
     if test := analyses.hierarchy():
-        verdicts.show_disagreements(fit, test)
+        remarks.show_disagreements(fit, test)

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from hdexplore import compute
+from hdexplore.charts import answers
 from hdexplore.charts.path import nearest_step, stops
 from hdexplore.methods.catalogue import ESTIMATORS
-from hdexplore.ui import answers, controls, settings, state, tables, waiting
+from hdexplore.ui import controls, settings, state, tables, waiting
 from hdexplore.ui.components import path as live_path
 
 data, estimator = state.data(), settings.of("path")["estimator"]

@@ -35,3 +35,8 @@ def left_out(items: Iterable[str], noun: str, reason: str) -> list[str]:
     """The note that says which `items` were left out and why, or no note if there are none."""
     names = list(items)
     return [f"Left out {counted(len(names), noun)} {reason}: {listing(names)}."] if names else []
+
+
+def percent(share: float) -> str:
+    """As in "5%" and "0.1%"."""
+    return f"{100 * share:.3g}%"

@@ -3,7 +3,6 @@
 Each gives None, with the reason on the page, if it was refused, failed or was cancelled.
 """
 
-import pandas as pd
 import streamlit as st
 
 import hdexplore as hd
@@ -16,7 +15,6 @@ from hdexplore.methods.catalogue import (
     Choice,
 )
 from hdexplore.methods.intervals import checked_adjustment
-from hdexplore.methods.truth import false_variables
 from hdexplore.ui import settings, state, text, waiting
 
 
@@ -38,18 +36,6 @@ def intervals(variables: tuple[str, ...] | None = None) -> hd.Intervals | None:
     source = intervals_request(variables)
     fit = waiting.optional(source)
     return fit and waiting.optional(compute.restated(source, fit, **wording))
-
-
-def judged(fit: hd.Intervals) -> pd.DataFrame:
-    """The table of `fit` by rising p-value, with a verdict at α and, if it is known, the truth."""
-    truth, alpha = state.data().truth, state.alpha()
-    table = fit.table.copy()
-    verdict = (table["p_adjusted"] <= alpha).map({True: "significant", False: "not significant"})
-    if truth is not None:
-        verdict = verdict.mask(false_variables(fit, truth, alpha), "false finding")
-        table.insert(list(table).index("lasso"), "truth", truth)
-    table.insert(0, "verdict", verdict)
-    return table.sort_values("p_value", kind="stable")
 
 
 def hierarchy_request() -> Request[hd.HierarchicalTest]:

@@ -7,10 +7,11 @@ from streamlit.delta_generator import DeltaGenerator
 
 import hdexplore as hd
 from hdexplore import compute
+from hdexplore.charts import verdicts
 from hdexplore.charts.p_value_function import p_value_chart
-from hdexplore.data.wording import counted, listing, short
+from hdexplore.data.wording import counted, listing, percent, short
 from hdexplore.methods.catalogue import GROUP_STATISTICS
-from hdexplore.ui import analyses, controls, figures, settings, state, text, verdicts, waiting
+from hdexplore.ui import analyses, controls, figures, settings, state, text, waiting
 
 
 def _opened(title: str, key: str, *, expanded: bool = False) -> DeltaGenerator | None:
@@ -35,7 +36,7 @@ def p_value_function(fits: Sequence[hd.Intervals], names: Sequence[str]) -> None
         figures.show(figure, alt="The p-value of each value of the coefficient")
         st.caption(
             "The p-value function: the higher the curve, the better that value fits. Where it is "
-            f"above the dashed line lies the {text.percent(fit.level)} interval of this one "
+            f"above the dashed line lies the {percent(fit.level)} interval of this one "
             "variable. It is not adjusted for the number of variables."
         )
 
@@ -47,7 +48,7 @@ def effective_tests(fit: hd.Intervals) -> None:
         request = compute.effective_tests(analyses.intervals_request(), fit, state.alpha())
         if (count := waiting.optional(request)) is not None:
             st.markdown(
-                f"At α = {text.percent(state.alpha())}, the {len(fit.table):,} tests here are like "
+                f"At α = {percent(state.alpha())}, the {len(fit.table):,} tests here are like "
                 f"about **{counted(round(count), 'independent test')}**."
             )
             st.caption(

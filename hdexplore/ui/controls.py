@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from hdexplore.data.grouping import read_grouping
+from hdexplore.data.wording import percent
 from hdexplore.errors import DataError
 from hdexplore.methods import catalogue
 from hdexplore.methods.catalogue import Choice
@@ -95,7 +96,7 @@ def intervals() -> None:
     st.segmented_control(
         "Confidence level",
         settings.LEVELS,
-        format_func=text.percent,
+        format_func=percent,
         required=True,
         **_bound("intervals", "level"),
     )

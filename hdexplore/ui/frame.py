@@ -10,8 +10,8 @@ from pathlib import Path
 import streamlit as st
 
 from hdexplore import compute, launch
-from hdexplore.data.wording import counted
-from hdexplore.ui import loading, state, text
+from hdexplore.data.wording import counted, percent
+from hdexplore.ui import loading, restoring, state
 
 _HERE = Path(__file__).parent
 
@@ -53,6 +53,7 @@ def show(sections: Mapping[str, Sequence[st.Page]]) -> None:
                     st.page_link(following, icon=arrow, icon_position="right")
     notice = st.empty()
     loading.settle(notice)
+    restoring.settle()
     if page.url_path:  # The Data page has no path, and shows the problem beside its form.
         with notice:
             loading.show_problem()
@@ -71,7 +72,7 @@ def _sidebar() -> None:
         "Error rate α",
         state.ALPHAS,
         key="alpha",
-        format_func=text.percent,
+        format_func=percent,
         help="The share of studies in which you accept one or more false findings.",
     )
     lam = state.my_lambda()

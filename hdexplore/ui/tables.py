@@ -1,40 +1,36 @@
 """Tables on the page and as files, under the same headings everywhere."""
 
-import csv
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
-from streamlit.column_config import Column, NumberColumn, TextColumn
+from streamlit.column_config import NumberColumn, TextColumn
 
+from hdexplore.charts.tables import HEADINGS, flat, to_csv
 from hdexplore.data import Dataset
 
 _PREVIEW_ROWS, _PREVIEW_VARIABLES = 100, 40
 _NUMBER = "%.3g"
-_COLUMNS = {
-    "variable": Column("Variable"),
-    "variables": TextColumn("Variables", width=260),
-    "size": NumberColumn("Size"),
-    "verdict": TextColumn("Verdict"),
-    "estimate": NumberColumn("Estimate", format=_NUMBER),
-    "std_error": NumberColumn("Standard error", format=_NUMBER),
-    "ci_low": NumberColumn("Low", format=_NUMBER, help="The interval's lower end."),
-    "ci_high": NumberColumn("High", format=_NUMBER, help="The interval's upper end."),
-    "p_value": NumberColumn("p-value", format="%.2g", help="As if it were the only one tested."),
+_STYLES = {
+    "variables": TextColumn(width=260),
+    "estimate": NumberColumn(format=_NUMBER),
+    "std_error": NumberColumn(format=_NUMBER),
+    "ci_low": NumberColumn(format=_NUMBER, help="The interval's lower end."),
+    "ci_high": NumberColumn(format=_NUMBER, help="The interval's upper end."),
+    "p_value": NumberColumn(format="%.2g", help="As if it were the only one tested."),
     "p_adjusted": NumberColumn(
-        "Adjusted p-value", format="%.2g", help="Allows for all the tests. Compare this with α."
+        format="%.2g", help="Allows for all the tests. Compare this with α."
     ),
-    "r_squared": NumberColumn("R²", format="%.2f"),
-    "lasso": NumberColumn("Lasso estimate", format=_NUMBER),
-    "relaxed": NumberColumn("Relaxed estimate", format=_NUMBER),
-    "ridge": NumberColumn("Ridge estimate", format=_NUMBER),
-    "label": TextColumn("Your group"),
-    "standardised": NumberColumn("Per standard deviation", format=_NUMBER),
-    "true_members": TextColumn("True effects in it"),
-    "truth": NumberColumn("True effect", format=_NUMBER),
-    "identical_to": TextColumn("Identical to"),
-    "aliased_with": TextColumn("Aliased with", help="Variables that nearly reproduce this one."),
+    "r_squared": NumberColumn(format="%.2f"),
+    "lasso": NumberColumn(format=_NUMBER),
+    "relaxed": NumberColumn(format=_NUMBER),
+    "ridge": NumberColumn(format=_NUMBER),
+    "standardised": NumberColumn(format=_NUMBER),
+    "truth": NumberColumn(format=_NUMBER),
+    "aliased_with": TextColumn(help="Variables that nearly reproduce this one."),
 }
+_COLUMNS = {key: {**_STYLES.get(key, {}), "label": label} for key, label in HEADINGS.items()}
 
 
 def show(
@@ -45,11 +41,10 @@ def show(
     The index is shown if it has a name. Tuples of names are joined, and blank columns hidden.
     With `p_values`, every column holds them.
     """
-    config = {str(name): NumberColumn(format="%.2g") for name in table if p_values} | _COLUMNS
-    table = table.reset_index(drop=table.index.name is None)
-    for column, kind in table.dtypes.items():
-        if kind == np.dtype(object):
-            table[column] = [", ".join(c) if isinstance(c, tuple) else c for c in table[column]]
+    config: dict[str, Any] = {
+        str(name): NumberColumn(format="%.2g") for name in table if p_values
+    } | _COLUMNS
+    table = flat(table)
     filled = [column for column in table.columns if not table[column].eq("").all()]
     st.dataframe(
         table, hide_index=True, column_order=filled, column_config=config, placeholder="", alt=alt
@@ -63,16 +58,6 @@ def show(
             on_click="ignore",
             icon=":material/download:",
         )
-
-
-def to_csv(table: pd.DataFrame) -> bytes:
-    """CSV in which a spreadsheet finds no formula.
-
-    Text that begins like one gets a leading apostrophe, the spreadsheets' own mark for text. The
-    byte-order mark tells Excel that the file is UTF-8.
-    """
-    inert = table.replace(r"^(\s*[=+\-@])", r"'\1", regex=True)
-    return inert.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
 
 
 def preview(corner: pd.DataFrame, whole: tuple[int, int], *, alt: str) -> None:

@@ -41,8 +41,3 @@ def notes(sentences: Sequence[str]) -> None:
     """A list of remarks, such as what reading or a method had to do."""
     if sentences:
         st.markdown("\n".join(f"- {plain(sentence)}" for sentence in sentences))
-
-
-def percent(share: float) -> str:
-    """As in "5%" and "0.1%"."""
-    return f"{100 * share:.3g}%"

@@ -2,7 +2,7 @@ import pytest
 
 import hdexplore as hd
 from hdexplore.charts.dendrogram import findings_table
-from hdexplore.ui.findings import answer
+from hdexplore.charts.findings import answer
 from tests.charts.trees import above, chained_tree, with_findings
 
 

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from hdexplore.ui.tables import to_csv
+from hdexplore.charts.tables import to_csv
+from hdexplore.charts.verdicts import disagreements
 from hdexplore.ui.text import plain
-from hdexplore.ui.verdicts import disagreements
 
 
 @given(st.text("ab1 \n`*_~[]()<>!#$&;:|\\-+.=", min_size=1).filter(str.split))

@@ -10,10 +10,11 @@ import streamlit as st
 import hdexplore as hd
 from hdexplore import compute
 from hdexplore.charts import dendrogram
+from hdexplore.charts.colours import PALETTES
+from hdexplore.data.wording import percent
 from hdexplore.jobs import Request
-from hdexplore.ui import state, text, waiting
-from hdexplore.ui.components.bundle import declare
-from hdexplore.ui.components.colours import PALETTES
+from hdexplore.ui import state, waiting
+from hdexplore.ui.components import declare
 
 _component = declare("tree")
 
@@ -37,7 +38,7 @@ def show(
     group = missing = None
     if (node := view.get("selected")) is not None:
         group, missing = _group(source, test, node)
-    caption = f"Groups of variables linked to {data.response}, at α = {text.percent(test.alpha)}"
+    caption = f"Groups of variables linked to {data.response}, at α = {percent(test.alpha)}"
     payload |= {"group": group, "caption": caption, "palettes": PALETTES}
     with place:
         _component(key=key, data=payload, on_view_change=lambda: None)

@@ -4,9 +4,9 @@ from typing import Any
 
 import streamlit as st
 
+from hdexplore.charts.colours import PALETTES
 from hdexplore.ui import state
-from hdexplore.ui.components.bundle import declare
-from hdexplore.ui.components.colours import PALETTES
+from hdexplore.ui.components import declare
 
 _component = declare("path")
 

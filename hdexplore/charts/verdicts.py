@@ -4,12 +4,11 @@ from itertools import chain
 from math import isfinite
 
 import pandas as pd
-import streamlit as st
 
 import hdexplore as hd
-from hdexplore.data.wording import counted, listing, short
+from hdexplore.data.wording import counted, listing, percent, short
 from hdexplore.methods.catalogue import ADJUSTMENTS, HIERARCHY_METHODS, INTERVAL_METHODS, Choice
-from hdexplore.ui import state, tables, text
+from hdexplore.methods.truth import false_variables
 
 
 def withdrawal(method: Choice, *, lam_given: bool) -> str:
@@ -21,9 +20,9 @@ def withdrawal(method: Choice, *, lam_given: bool) -> str:
     return ""
 
 
-def interval_promise(fit: hd.Intervals) -> str:
+def interval_promise(fit: hd.Intervals, alpha: float) -> str:
     """The error rate of the intervals' verdicts, or why none is promised."""
-    share = text.percent(state.alpha())
+    share = percent(alpha)
     promise = f"This method reports a false variable in at most {share} of studies."
     if fit.adjustment == "benjamini-yekutieli":
         promise = (
@@ -36,8 +35,7 @@ def group_promise(test: hd.HierarchicalTest) -> str:
     """The error rate of the findings, or why none is promised."""
     proviso = ", if your grouping was made without looking at the response" * bool(test.tree.labels)
     return withdrawal(HIERARCHY_METHODS[test.method], lam_given=test.lam_given) or (
-        f"This method reports a false group in at most {text.percent(test.alpha)} of "
-        f"studies{proviso}."
+        f"This method reports a false group in at most {percent(test.alpha)} of studies{proviso}."
     )
 
 
@@ -95,28 +93,28 @@ def disagreements(fit: hd.Intervals, test: hd.HierarchicalTest) -> list[str]:
     return sentences
 
 
-def show_disagreements(fit: hd.Intervals, test: hd.HierarchicalTest) -> None:
-    if sentences := disagreements(fit, test):
-        st.info(text.plain(" ".join(sentences)), icon=":material/compare_arrows:")
+def judged(fit: hd.Intervals, alpha: float) -> pd.DataFrame:
+    """The table of `fit` by rising p-value, with a verdict at α and, if it is known, the truth."""
+    truth = fit.data.truth
+    table = fit.table.copy()
+    verdict = (table["p_adjusted"] <= alpha).map({True: "significant", False: "not significant"})
+    if truth is not None:
+        verdict = verdict.mask(false_variables(fit, truth, alpha), "false finding")
+        table.insert(list(table).index("lasso"), "truth", truth)
+    table.insert(0, "verdict", verdict)
+    return table.sort_values("p_value", kind="stable")
 
 
-def explain_empty(detectable: float, closest: pd.DataFrame) -> None:
-    """Say what an empty result means. `closest` has p_value and p_adjusted, by variable."""
-    data = state.data()
+def empty_result(data: hd.Dataset, detectable: float) -> list[str]:
+    """What it means that nothing was found."""
     unit = effect_unit(data)
-    st.subheader("What an empty result means", anchor=False)
     reach = (
         "A typical variable would have been found four times in five if one standard deviation of "
         f"it moved {unit} by {detectable:.2g}; smaller effects are easily missed."
     )
-    text.notes(
-        [
-            f"It does not show that nothing matters. {reach if isfinite(detectable) else ''}",
-            "More samples help most: four times as many find effects half as large. So do "
-            "covariates that explain some of the response, and fewer variables, if you choose "
-            "them without looking at the response.",
-        ]
-    )
-    st.caption("These variables came closest. None of them is significant.")
-    table = closest[["p_value", "p_adjusted"]].assign(verdict="not significant")
-    tables.show(table.rename_axis("variable"), alt="The variables that came closest")
+    return [
+        f"It does not show that nothing matters. {reach if isfinite(detectable) else ''}",
+        "More samples help most: four times as many find effects half as large. So do "
+        "covariates that explain some of the response, and fewer variables, if you choose "
+        "them without looking at the response.",
+    ]

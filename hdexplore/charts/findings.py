@@ -6,8 +6,7 @@ import pandas as pd
 
 import hdexplore as hd
 from hdexplore.charts.dendrogram import VAGUE
-from hdexplore.data.wording import counted, listing, short
-from hdexplore.ui.text import percent
+from hdexplore.data.wording import counted, listing, percent, short
 
 
 def answer(data: hd.Dataset, findings: pd.DataFrame, alpha: float) -> str:

@@ -1,4 +1,4 @@
-"""Declare an inline component from a folder of ES modules, with no build step.
+"""An inline component from a folder of ES modules, with no build step.
 
 Streamlit loads inline JavaScript from a blob URL, against which a relative import cannot resolve.
 The modules are therefore joined into one, so top-level names must differ between them.
@@ -8,22 +8,15 @@ import re
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-import streamlit as st
-from streamlit.components.v2.types import ComponentRenderer
-
 _WEB = Path(__file__).parent / "web"
 _IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";\n', re.MULTILINE)
 
 
-def declare(name: str) -> ComponentRenderer:
-    """The component whose `main.js`, `markup.html` and `style.css` are in `web/<name>/`."""
+def sources(name: str) -> tuple[str, str, str]:
+    """The HTML, CSS and JavaScript of the component in `web/<name>/`."""
     folder = _WEB / name
-    return st.components.v2.component(
-        f"hdexplore_{name}",
-        html=_read(folder / "markup.html"),
-        css=_read(_WEB / "shared" / "style.css") + _read(folder / "style.css"),
-        js=_join_modules(folder / "main.js"),
-    )
+    css = _read(_WEB / "shared" / "style.css") + _read(folder / "style.css")
+    return _read(folder / "markup.html"), css, _join_modules(folder / "main.js")
 
 
 def _join_modules(entry: Path) -> str:
