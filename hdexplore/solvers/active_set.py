@@ -5,7 +5,7 @@ variables that break the optimality conditions, then moves to the minimum for th
 dropping any coefficient that reaches zero on the way. Unlike coordinate descent it does not slow
 down on correlated columns.
 
-The Cholesky factor of the active Hessian is updated, not recomputed. Gradients always come from
+The Cholesky factor of the active Hessian is updated, not recomputed. Convergence is judged from
 the data, so the factor only has to be near the truth: a logistic fit keeps an old one for as long
 as it converges quickly, and a dependent column is admitted with a tiny pivot, which sends the
 step along the null direction until another column leaves.
@@ -13,53 +13,24 @@ step along the null direction until another column leaves.
 These kernels share a file because Numba's cache misses a change to a callee in another one.
 """
 
-from typing import NamedTuple
+import math
 
 import numpy as np
 
 from hdexplore.arrays import Floats, Ints, Singles, kernel
+from hdexplore.solvers.lasso_state import Fit, Hessian, Record, State, Task, WorkingSet
 
 _PIVOT_FLOOR = 1e-11
-_ROUNDING = 2e-14
+_ROUNDING = 2e-15
 _GAUSSIAN_TOLERANCE = 1e-9
-_LOGISTIC_TOLERANCE = 2e-7
+_LOGISTIC_TOLERANCE = 5e-7
+_SLOW = 0.2  # An iteration that leaves more of the error than this calls for a fresh factor.
+_BLOCK = 16  # columns that join the factor in one pass over the active ones
+_EXP_WHOLE = np.exp(-np.arange(701.0))
+_EXP_SERIES = np.array([1 / math.factorial(k) for k in range(14, -1, -1)])
+_ATANH_SERIES = 2 / np.arange(31, 0, -2)
 
-
-class Task(NamedTuple):
-    """A batch of problems. `weights`, `penalties` and `lambdas` may have one row for all."""
-
-    pool: Floats  # the columns fetched so far, as rows
-    slot: Ints  # where each column is in the pool; the unpenalised ones follow the design's p
-    unpenalised: int
-    logistic: bool
-    targets: Floats
-    weights: Floats
-    penalties: Floats
-    lambdas: Floats
-
-
-class State(NamedTuple):
-    """A row per problem. Members are ordered: unpenalised, other active, inactive."""
-
-    members: Ints
-    size: Ints
-    active: Ints
-    coef: Floats
-    factor: Floats  # upper triangular R, with R'R = X' diag(curvature) X on the active members
-    curvature: Floats
-    level: Ints  # the first λ that is not yet confirmed on all columns
-    stride: Ints  # how many λ to solve before the next check
-
-
-class Record(NamedTuple):
-    """A row per problem and λ, but `predictor` is for the last λ solved."""
-
-    count: Ints
-    members: Ints
-    coef: Floats
-    train_loss: Floats
-    test_loss: Floats
-    predictor: Floats
+_Four = tuple[float, float, float, float]
 
 
 @kernel
@@ -76,142 +47,203 @@ def solve_stretches(
 
     The weighted residuals go to `directions` and `lengths`, from the problem's entry in `rows` on.
     """
-    n = task.targets.shape[1]
-    residual = np.empty(n)
+    n, width, room = directions.shape[1], task.targets.shape[1], state.members.shape[1]
+    samples, numbers, slots = np.zeros((3, width)), np.zeros((5, room)), np.empty(room, np.int64)
+    scaled, block = np.zeros((_BLOCK, width)), np.zeros((_BLOCK, room + 4))
+    bound, gradient, excess, sign, pull = numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]
     for place in range(len(problems)):
         b = problems[place]
-        y, weights = task.targets[b], task.weights[b % len(task.weights)]
-        members, coef, predictor = state.members[b], state.coef[b], record.predictor[b]
+        members, coef = state.members[b, : state.size[b]], state.coef[b]
+        weights = task.weights[b % len(task.weights)]
+        penalties = task.penalties[b % len(task.penalties)]
+        fit = Fit(record.predictor[b], samples[0], samples[1], samples[2])
+        working = WorkingSet(members, slots, bound, gradient, excess, coef, sign, pull)
+        hessian = Hessian(task.pool, state.curvature[b], state.factor[b], scaled, block)
         for step in range(state.stride[b]):
             level = state.level[b] + step
             lam = task.lambdas[b % len(task.lambdas), level]
-            if not _solve(b, lam, task, state, predictor, residual):
+            for a in range(len(members)):
+                slots[a] = task.slot[members[a]]
+                bound[a] = 0.0 if a < task.unpenalised else lam * penalties[members[a]]
+            s = _solve(
+                task.targets[b], weights, task.logistic, task.unpenalised, lam,
+                state.active[b], step > 0, fit, working, hessian,
+            )  # fmt: skip
+            if s == 0:
                 return False
-            record.count[b, level] = state.active[b]
-            for a in range(state.active[b]):
-                record.members[b, level, a] = members[a]
-                record.coef[b, level, a] = coef[a]
-            train, test = _losses(y[: directions.shape[1]], predictor, weights, task.logistic)
-            record.train_loss[b, level], record.test_loss[b, level] = train, test
-            row = rows[place] + step
-            lengths[row] = max(np.sqrt(_dot(residual, residual)), 1e-300)
-            for i in range(directions.shape[1]):
-                directions[row, i] = residual[i] / lengths[row]
+            record.active[b, level] = state.active[b] = s
+            for a in range(s):
+                record.members[b, level, a], record.coef[b, level, a] = members[a], coef[a]
+            row, held_out = rows[place] + step, 0.0
+            lengths[row] = length = max(np.sqrt(_dot(fit.residual, fit.residual)), 1e-300)
+            for i in range(n):
+                directions[row, i] = fit.residual[i] / length
+                held_out += fit.deviance[i] if weights[i] == 0 else 0.0
+            record.train_loss[b, level] = _dot(weights, fit.deviance)
+            record.test_loss[b, level] = held_out
     return True
 
 
 @kernel
 def _solve(
-    b: int, lam: float, task: Task, state: State, predictor: Floats, residual: Floats
-) -> bool:
-    """Minimise problem b at `lam` on its working set, starting from its state."""
-    pool, slot, free, logistic = task.pool, task.slot, task.unpenalised, task.logistic
-    y, weights = task.targets[b], task.weights[b % len(task.weights)]
-    penalties = task.penalties[b % len(task.penalties)]
-    members, coef, factor = state.members[b], state.coef[b], state.factor[b]
-    curvature, m, s, n = state.curvature[b], state.size[b], state.active[b], len(y)
-    space = np.empty((7, m))
-    gradient, excess, sign, pull = space[0], space[1], space[2], space[3]
-    column, step, kept_coef = space[4], space[5], space[6]
-    kept_members, scratch = np.empty(m, np.int64), np.empty(n)
-    tolerance = lam * (_LOGISTIC_TOLERANCE if logistic else _GAUSSIAN_TOLERANCE)
-    spread = 0.0
-    for i in range(n):
-        spread += weights[i] * y[i] ** 2
+    y: Floats, weights: Floats, logistic: bool, free: int, lam: float,
+    s: int, known: bool, fit: Fit, working: WorkingSet, hessian: Hessian,
+) -> int:  # fmt: skip
+    """Minimise from s active members, whose fit may be `known`. Return s, or 0 on failure."""
+    members, rows, bound, gradient, _, coef, sign, pull = working
+    m, tolerance = len(members), _LOGISTIC_TOLERANCE if logistic else _GAUSSIAN_TOLERANCE
+    kept_numbers, kept_values = np.empty((m, 2), np.int64), np.empty((m, 2))
     stale = s == 0
-    s = kept_active = max(s, free)
-    kept_objective, last_worst, damping = np.inf, np.inf, 0.0
+    s = kept_s = max(s, free)
+    kept_objective = kept_size = last_worst = np.inf
+    drift, damping, spread = 0.0 if known else np.inf, 0.0, 0.0
+    for i in range(len(y)):
+        spread += weights[i] * y[i] ** 2
 
-    for _ in range(1000 + 50 * m):
-        _combine(pool, slot, members, s, coef, predictor)
+    for iteration in range(1000 + 50 * m):
+        if not known:
+            _combine(hessian.pool, rows, s, coef, fit.predictor)
+            drift += _evaluate(y, weights, logistic, fit)
+        size, objective = np.sqrt(spread), _dot(weights, fit.deviance) / 2
+        for a in range(s):
+            size, objective = size + abs(coef[a]), objective + bound[a] * abs(coef[a])
         if logistic:
-            objective = _logistic_residual(y, predictor, weights, residual)
-            for a in range(free, s):
-                objective += lam * penalties[members[a]] * abs(coef[a])
-            if objective > kept_objective * (1 + 1e-12) and damping < 1:
-                # Overshot: go back, and lean towards the curvature 1/4, which cannot overshoot.
+            overshot = objective > kept_objective * (1 + 1e-12) or size > 2 * kept_size + 20
+            if overshot and damping < 1:
+                # Go back, and lean towards the curvature 1/4, which cannot overshoot.
                 for a in range(m):
-                    members[a], coef[a] = kept_members[a], kept_coef[a]
-                s, stale, damping = kept_active, True, min(1.0, max(1e-4, 10 * damping))
+                    members[a], rows[a] = kept_numbers[a, 0], kept_numbers[a, 1]
+                    coef[a], bound[a] = kept_values[a, 0], kept_values[a, 1]
+                s, stale, drift, damping = kept_s, True, np.inf, min(1.0, max(1e-4, 10 * damping))
                 continue
             for a in range(m):
-                kept_members[a], kept_coef[a] = members[a], coef[a]
-            kept_active, kept_objective = s, objective
-        else:
-            for i in range(n):
-                residual[i] = weights[i] * (y[i] - predictor[i])
-        _dots(pool, slot, members, m, residual, gradient)
+                kept_numbers[a, 0], kept_numbers[a, 1] = members[a], rows[a]
+                kept_values[a, 0], kept_values[a, 1] = coef[a], bound[a]
+            kept_s, kept_objective, kept_size = s, objective, size
 
-        magnitude = np.sqrt(spread)
+        noise, worst = _ROUNDING * size, 0.0
+        # A new λ first moves the active set, after which far fewer others ask to enter.
+        asking = not known and _ask(hessian.pool, s, working, fit.residual, drift, tolerance, noise)
+        # A Gaussian step lands on the minimum. While others still ask, that is seldom checked.
+        landed = asking and not logistic and iteration % 4 > 0 and last_worst == np.inf
+        if not (known or landed):
+            _dots(hessian.pool, rows, s, fit.residual, gradient)
         for a in range(s):
-            magnitude += abs(coef[a])
-        noise = _ROUNDING * magnitude
-        worst, entering = 0.0, False
-        for a in range(s):
-            penalty = 0.0 if a < free else penalties[members[a]]
-            sign[a] = 0.0 if lam * penalty == 0 else 1.0 if coef[a] >= 0 else -1.0
-            pull[a] = gradient[a] - lam * penalty * sign[a]
-            worst = max(worst, abs(pull[a]) - tolerance * (1.0 if a < free else penalty) - noise)
-        for a in range(s, m):
-            excess[a] = abs(gradient[a]) - (lam + tolerance) * penalties[members[a]] - noise
-            entering |= excess[a] > 0
+            sign[a] = 0.0 if bound[a] == 0 else 1.0 if coef[a] >= 0 else -1.0
+            pull[a] = 0.0 if landed else gradient[a] - bound[a] * sign[a]
+            worst = max(worst, abs(pull[a]) - tolerance * (lam if a < free else bound[a]) - noise)
+        if worst == 0 and not (asking or known or stale):
+            return s
 
-        if stale or worst > 0.3 * last_worst:
-            for i in range(n):
-                mean = 1 / (1 + np.exp(-predictor[i])) if logistic else 0.0
-                bend = max(mean * (1 - mean), damping / 4, 1e-12) if logistic else 1.0
-                curvature[i] = weights[i] * bend
-            for a in range(s):
-                pivot = _project(pool, slot, members, a, a, curvature, factor, scratch, column)
-                _append(factor, a, column, abs(pivot))
-            damping = damping if stale else damping / 10
-            stale = False
-        if worst <= 0 and not entering:
-            state.active[b] = s
-            return True
-
-        _forward(factor, s, pull)
-        before = s
-        for _attempt in range(2 + s // 6):
-            best = -1
-            for a in range(s, m):
-                if excess[a] > 0 and (best < 0 or excess[a] > excess[best]):
-                    best = a
-            if best < 0 or s == len(factor):
-                break
-            excess[best] = 0.0
-            pivot = _project(pool, slot, members, s, best, curvature, factor, scratch, column)
-            # Its gradient once the step that is already pending has been taken.
-            ahead = gradient[best] - _dot(column[:s], pull[:s])
-            bound = lam * penalties[members[best]]
-            alone = s == before and worst <= 0
-            if abs(ahead) <= bound or (pivot < 0 and not alone):
-                if not alone:
-                    continue
-                # Only rounding says that it need not enter, so let the active set settle first.
-                break
-            members[s], members[best] = members[best], members[s]
-            gradient[best], excess[best] = gradient[s], excess[s]
-            sign[s] = 0.0 if bound == 0 else 1.0 if ahead > 0 else -1.0
-            pull[s] = (ahead - bound * sign[s]) / abs(pivot)
-            _append(factor, s, column, abs(pivot))
-            s += 1
-            if pivot < 0:
-                break
-        grown = s
-        s = _step(factor, s, pull, sign, members, coef, step)
-        last_worst = worst if s == grown == before and worst > 0 else np.inf
-    return False
+        if stale or worst > _SLOW * last_worst:
+            for i in range(len(y)):
+                hessian.curvature[i] = weights[i] * max(fit.variance[i], damping / 4)
+            _factorise(hessian, rows, s)
+            stale, damping = False, damping if stale else damping / 10
+        if not landed:
+            _forward(hessian.factor, s, pull)
+        grown = _admit(hessian, s, working, worst == 0 and not landed) if asking else s
+        if logistic:
+            # Much of an old factor's error is that the curvature has changed everywhere alike.
+            then = now = 0.0
+            for i in range(len(y)):
+                then += hessian.curvature[i]
+                now += weights[i] * max(fit.variance[i], damping / 4)
+            for a in range(grown):
+                pull[a] *= min(max(then / now, 0.5), 2.0)
+        left = _step(hessian.factor, grown, working)
+        last_worst = worst if s == grown == left and worst > 0 and not known else np.inf
+        s, known, drift = left, False, 0.0
+    return 0
 
 
 @kernel
-def _step(
-    factor: Floats, s: int, pull: Floats, sign: Floats, members: Ints, coef: Floats, step: Floats
-) -> int:
+def _ask(
+    pool: Floats, s: int, working: WorkingSet, residual: Floats,
+    drift: float, tolerance: float, noise: float,
+) -> bool:  # fmt: skip
+    """Say whether an inactive member asks to enter. No gradient has moved more than `drift`."""
+    members, rows, bound, gradient, excess, _, _, exact = working
+    near, count, asking = np.empty((2, len(members)), np.int64), 0, False
+    for a in range(s, len(members)):
+        gradient[a], excess[a] = abs(gradient[a]) + drift, 0.0
+        near[0, count], near[1, count] = a, rows[a]
+        count += gradient[a] > bound[a]
+    _dots(pool, near[1], count, residual, exact)
+    for k in range(count):
+        a = near[0, k]
+        gradient[a], excess[a] = exact[k], abs(exact[k]) - (1 + tolerance) * bound[a] - noise
+        asking |= excess[a] > 0
+    return asking
+
+
+@kernel
+def _admit(hessian: Hessian, s: int, working: WorkingSet, settled: bool) -> int:
+    """Try the members that ask most, and admit those that still ask after the pending step.
+
+    One that the active members reproduce has to wait until they are `settled`, and comes alone.
+    """
+    members, rows, bound, gradient, excess, _, sign, pull = working
+    block, m, attempts = hessian.block, len(members), (s // 20 + 1) * 4
+    while attempts > 0 and s < m:
+        start = end = s
+        while end < min(start + min(attempts, _BLOCK), m):
+            best = end
+            for a in range(end + 1, m):
+                best = a if excess[a] > excess[best] else best
+            if excess[best] <= 0:
+                attempts = 0
+                break
+            _swap(working, end, best)
+            excess[best], excess[end] = excess[end], 0.0
+            end += 1
+        attempts -= end - start
+        _project(hessian, rows, start, end)
+        # Until a member is admitted, its pull is its gradient after the pending step.
+        for a in range(start, end):
+            pull[a] = gradient[a] - _dot(block[a - start, :s], pull[:s])
+        while s < min(end, len(hessian.factor)):
+            best, most = -1, 0.0
+            for a in range(s, end):
+                # One that entered against its present gradient could undo the step, and so cycle.
+                ahead = pull[a] * np.sign(gradient[a]) - bound[a]
+                if ahead > most:
+                    best, most = a, ahead
+            if best < 0:
+                break
+            _swap(working, s, best)
+            one, other = block[s - start], block[best - start]
+            for a in range(end):
+                one[a], other[a] = other[a], one[a]
+            for c in range(end - start):
+                block[c, s], block[c, best] = block[c, best], block[c, s]
+            dependent = _append(hessian.factor, s, block, start, end)
+            if dependent and not settled:
+                break
+            sign[s] = 0.0 if bound[s] == 0 else np.sign(gradient[s])
+            pull[s] = (pull[s] - bound[s] * sign[s]) / hessian.factor[s, s]
+            for a in range(s + 1, end):
+                pull[a] -= block[a - start, s] * pull[s]
+            s, settled = s + 1, False
+            if dependent:
+                return s
+    return s
+
+
+@kernel
+def _swap(working: WorkingSet, a: int, b: int) -> None:
+    members, rows, bound, gradient, _, _, _, pull = working
+    members[a], members[b], rows[a], rows[b] = members[b], members[a], rows[b], rows[a]
+    bound[a], bound[b], pull[a], pull[b] = bound[b], bound[a], pull[b], pull[a]
+    gradient[a], gradient[b] = gradient[b], gradient[a]
+
+
+@kernel
+def _step(factor: Floats, s: int, working: WorkingSet) -> int:
     """Take the Newton step R⁻¹ pull, dropping each coefficient that reaches zero. Return s."""
+    members, rows, bound, gradient, step, coef, sign, pull = working
     while True:
-        for a in range(s - 1, -1, -1):
-            step[a] = (pull[a] - _dot(factor[a, a + 1 : s], step[a + 1 : s])) / factor[a, a]
+        _backward(factor, s, pull, step)
         share, blocker = 1.0, -1
         for a in range(s):
             if sign[a] * (coef[a] + share * step[a]) < 0:
@@ -223,43 +255,70 @@ def _step(
             return s
         _delete(factor, s, blocker, pull)
         s -= 1
-        dropped = members[blocker]
+        dropped = members[blocker], rows[blocker], bound[blocker]
         for a in range(blocker, s):
-            members[a], coef[a], sign[a] = members[a + 1], coef[a + 1], sign[a + 1]
-        members[s], coef[s] = dropped, 0.0
+            members[a], rows[a], bound[a] = members[a + 1], rows[a + 1], bound[a + 1]
+            coef[a], sign[a] = coef[a + 1], sign[a + 1]
+        members[s], rows[s], bound[s] = dropped
+        coef[s], gradient[s] = 0.0, np.inf
 
 
 @kernel
-def _project(
-    pool: Floats,
-    slot: Ints,
-    members: Ints,
-    s: int,
-    place: int,
-    curvature: Floats,
-    factor: Floats,
-    scratch: Floats,
-    column: Floats,
-) -> float:
-    """Find the column that a member would add to the factor, and return its pivot.
-
-    The pivot is floored, and then negative, if the first s members reproduce this one.
-    """
-    x = pool[slot[members[place]]]
-    for i in range(len(x)):
-        scratch[i] = curvature[i] * x[i]
-    _dots(pool, slot, members, s, scratch, column)
-    _forward(factor, s, column)
-    whole = _dot(scratch, x)
-    left, floor = whole - _dot(column[:s], column[:s]), _PIVOT_FLOOR * whole + 1e-30
-    return float(np.sqrt(left) if left > floor else -np.sqrt(floor))
+def _factorise(hessian: Hessian, rows: Ints, s: int) -> None:
+    for start in range(0, s, _BLOCK):
+        end = min(start + _BLOCK, s)
+        _project(hessian, rows, start, end)
+        for a in range(start, end):
+            _append(hessian.factor, a, hessian.block, start, end)
 
 
 @kernel
-def _append(factor: Floats, s: int, column: Floats, pivot: float) -> None:
+def _project(hessian: Hessian, rows: Ints, start: int, end: int) -> None:
+    """Fill the block for the members from `start` to `end`."""
+    pool, curvature, factor, scaled, block = hessian
+    for c in range(end - start):
+        x = pool[rows[start + c]]
+        for i in range(len(x)):
+            scaled[c, i] = curvature[i] * x[i]
+    # Four by four, so that each number loaded is used four times. Spare places are ignored.
+    for a in range(0, end, 4):
+        r0, r1 = rows[a], rows[min(a + 1, end - 1)]
+        r2, r3 = rows[min(a + 2, end - 1)], rows[min(a + 3, end - 1)]
+        for c in range(0, end - start, 4):
+            t0 = t1 = t2 = t3 = (0.0, 0.0, 0.0, 0.0)
+            for i in range(len(curvature)):
+                four = pool[r0, i], pool[r1, i], pool[r2, i], pool[r3, i]
+                t0, t1 = _add(t0, scaled[c, i], four), _add(t1, scaled[c + 1, i], four)
+                t2, t3 = _add(t2, scaled[c + 2, i], four), _add(t3, scaled[c + 3, i], four)
+            for d in range(4):
+                block[c, a + d], block[c + 1, a + d] = t0[d], t1[d]
+                block[c + 2, a + d], block[c + 3, a + d] = t2[d], t3[d]
+    for a in range(0, start, 4):
+        for c in range(end - start):
+            _eliminate(factor, a, start, block[c])
+
+
+@kernel
+def _add(totals: _Four, by: float, x: _Four) -> _Four:
+    return (
+        totals[0] + by * x[0],
+        totals[1] + by * x[1],
+        totals[2] + by * x[2],
+        totals[3] + by * x[3],
+    )
+
+
+@kernel
+def _append(factor: Floats, s: int, block: Floats, start: int, end: int) -> bool:
+    """Make member s of a block the factor's next column. Say if its pivot had to be floored."""
+    column = block[s - start]
+    left, floor = column[s] - _dot(column[:s], column[:s]), _PIVOT_FLOOR * column[s] + 1e-30
     for a in range(s):
         factor[a, s] = column[a]
-    factor[s, s] = pivot
+    factor[s, s] = pivot = np.sqrt(max(left, floor))
+    for c in range(s + 1 - start, end - start):
+        block[c, s] = (block[c, s] - _dot(block[c, :s], column[:s])) / pivot
+    return bool(left <= floor)
 
 
 @kernel
@@ -282,11 +341,44 @@ def _delete(factor: Floats, s: int, place: int, pull: Floats) -> None:
 @kernel
 def _forward(factor: Floats, s: int, vector: Floats) -> None:
     """Replace the first s entries of `vector` by the solution of R'v = vector."""
-    for a in range(s):
-        value = vector[a] = vector[a] / factor[a, a]
-        row, rest = factor[a, a + 1 : s], vector[a + 1 : s]
-        for c in range(len(row)):
-            rest[c] -= value * row[c]
+    for a in range(0, s, 4):
+        _eliminate(factor, a, s, vector)
+
+
+@kernel
+def _eliminate(factor: Floats, a: int, s: int, vector: Floats) -> None:
+    """The four steps of `_forward` from entry a."""
+    for d in range(a, min(a + 4, s)):
+        value = vector[d]
+        for e in range(a, d):
+            value -= factor[e, d] * vector[e]
+        vector[d] = value / factor[d, d]
+    if a + 4 < s:
+        v0, v1, v2, v3 = vector[a], vector[a + 1], vector[a + 2], vector[a + 3]
+        for c in range(np.uint64(a + 4), np.uint64(s)):
+            vector[c] -= (
+                v0 * factor[a, c]
+                + v1 * factor[a + 1, c]
+                + v2 * factor[a + 2, c]
+                + v3 * factor[a + 3, c]
+            )
+
+
+@kernel
+def _backward(factor: Floats, s: int, vector: Floats, out: Floats) -> None:
+    """Solve R out = vector on the first s entries, four at a time."""
+    for end in range(s, 0, -4):
+        a0, a1, a2, a3 = end - 1, max(end - 2, 0), max(end - 3, 0), max(end - 4, 0)
+        t0 = t1 = t2 = t3 = 0.0
+        for c in range(np.uint64(end), np.uint64(s)):
+            t0, t1 = t0 + factor[a0, c] * out[c], t1 + factor[a1, c] * out[c]
+            t2, t3 = t2 + factor[a2, c] * out[c], t3 + factor[a3, c] * out[c]
+        out[a3], out[a2], out[a1], out[a0] = t3, t2, t1, t0
+        for a in range(a0, a3 - 1, -1):
+            value = vector[a] - out[a]
+            for c in range(a + 1, end):
+                value -= factor[a, c] * out[c]
+            out[a] = value / factor[a, a]
 
 
 @kernel
@@ -298,11 +390,11 @@ def _dot(left: Floats, right: Floats) -> float:
 
 
 @kernel
-def _dots(pool: Floats, slot: Ints, members: Ints, count: int, vector: Floats, out: Floats) -> None:
+def _dots(pool: Floats, rows: Ints, count: int, vector: Floats, out: Floats) -> None:
     """Multiply the first members by `vector`, four at a time so that they share its loads."""
     for a in range(0, count - 3, 4):
-        x0, x1 = pool[slot[members[a]]], pool[slot[members[a + 1]]]
-        x2, x3 = pool[slot[members[a + 2]]], pool[slot[members[a + 3]]]
+        x0, x1 = pool[rows[a]], pool[rows[a + 1]]
+        x2, x3 = pool[rows[a + 2]], pool[rows[a + 3]]
         t0 = t1 = t2 = t3 = 0.0
         for i in range(len(vector)):
             t0 += x0[i] * vector[i]
@@ -311,49 +403,57 @@ def _dots(pool: Floats, slot: Ints, members: Ints, count: int, vector: Floats, o
             t3 += x3[i] * vector[i]
         out[a], out[a + 1], out[a + 2], out[a + 3] = t0, t1, t2, t3
     for a in range(count - count % 4, count):
-        out[a] = _dot(pool[slot[members[a]]], vector)
+        out[a] = _dot(pool[rows[a]], vector)
 
 
 @kernel
-def _combine(pool: Floats, slot: Ints, members: Ints, s: int, coef: Floats, out: Floats) -> None:
+def _combine(pool: Floats, rows: Ints, s: int, coef: Floats, out: Floats) -> None:
     """Sum the active members times their coefficients, four at a time."""
     for i in range(len(out)):
         out[i] = 0.0
     for a in range(0, s - 3, 4):
-        x0, x1 = pool[slot[members[a]]], pool[slot[members[a + 1]]]
-        x2, x3 = pool[slot[members[a + 2]]], pool[slot[members[a + 3]]]
+        x0, x1 = pool[rows[a]], pool[rows[a + 1]]
+        x2, x3 = pool[rows[a + 2]], pool[rows[a + 3]]
         c0, c1, c2, c3 = coef[a], coef[a + 1], coef[a + 2], coef[a + 3]
         for i in range(len(out)):
             out[i] += c0 * x0[i] + c1 * x1[i] + c2 * x2[i] + c3 * x3[i]
     for a in range(s - s % 4, s):
-        x, c = pool[slot[members[a]]], coef[a]
+        x, c = pool[rows[a]], coef[a]
         for i in range(len(out)):
             out[i] += c * x[i]
 
 
 @kernel
-def _logistic_residual(y: Floats, predictor: Floats, weights: Floats, residual: Floats) -> float:
-    """Set the weighted residual, and return the weighted negative log likelihood."""
-    total = 0.0
-    for i in range(len(y)):
-        side = 2 * y[i] - 1
-        margin = side * predictor[i]
-        odds = np.exp(-abs(margin))
-        residual[i] = weights[i] * side * (odds if margin > 0 else 1.0) / (1 + odds)
-        total += weights[i] * (np.log1p(odds) + max(-margin, 0.0))
-    return total
+def _evaluate(y: Floats, weights: Floats, logistic: bool, fit: Fit) -> float:
+    """Complete the fit from its predictor. Return how far a gradient can have moved at most."""
+    predictor, residual, deviance, variance = fit
+    moved = 0.0
+    if logistic:
+        # exp and log1p(x) = 2 atanh(x / (2 + x)) are series, since the library's do not vectorise.
+        for i in range(len(y)):
+            size = abs(predictor[i]) if abs(predictor[i]) < 700 else 700.0
+            whole = np.uint32(size + 0.5)
+            variance[i], deviance[i] = _EXP_WHOLE[whole], whole - size
+        for i in range(len(y)):
+            variance[i] *= _polynomial(_EXP_SERIES, deviance[i])
+        for i in range(len(y)):
+            side, odds = 2 * y[i] - 1, variance[i]
+            margin, larger, z = side * predictor[i], 1 / (1 + odds), odds / (2 + odds)
+            value = weights[i] * side * (odds if margin > 0 else 1.0) * larger
+            moved += (value - residual[i]) ** 2
+            residual[i], variance[i] = value, max(odds * larger**2, 1e-12)
+            deviance[i] = 2 * (z * _polynomial(_ATANH_SERIES, z * z) + max(-margin, 0.0))
+    else:
+        for i in range(len(y)):
+            error = y[i] - predictor[i]
+            moved += (weights[i] * error - residual[i]) ** 2
+            residual[i], deviance[i], variance[i] = weights[i] * error, error**2, 1.0
+    return float(np.sqrt(len(y) * moved))
 
 
 @kernel
-def _losses(y: Floats, predictor: Floats, weights: Floats, logistic: bool) -> tuple[float, float]:
-    """The weighted mean deviance, and the summed deviance of the rows of weight zero."""
-    train = test = 0.0
-    for i in range(len(y)):
-        if logistic:
-            margin = (2 * y[i] - 1) * predictor[i]
-            loss = 2 * (np.log1p(np.exp(-abs(margin))) + max(-margin, 0.0))
-        else:
-            loss = (y[i] - predictor[i]) ** 2
-        train += weights[i] * loss
-        test += loss if weights[i] == 0 else 0.0
-    return train, test
+def _polynomial(coefficients: Floats, x: float) -> float:
+    value = 0.0
+    for k in range(len(coefficients)):
+        value = value * x + coefficients[k]
+    return value

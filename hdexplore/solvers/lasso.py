@@ -17,7 +17,8 @@ from hdexplore import work
 from hdexplore.arrays import Floats, Ints
 from hdexplore.data.design import Design
 from hdexplore.errors import DataError
-from hdexplore.solvers.active_set import Record, State, Task, solve_stretches
+from hdexplore.solvers.active_set import solve_stretches
+from hdexplore.solvers.lasso_state import Record, State, Task
 from hdexplore.solvers.screening import quota, screen
 
 _LANES = 8  # Rows are padded with zeros to whole vector registers.
@@ -136,12 +137,12 @@ class _Batch:
             stride=np.ones(count, np.int64),
         )
         self.record = Record(
-            count=np.zeros((count, levels), np.int64),
+            active=np.zeros((count, levels), np.int64),
             members=np.empty((count, levels, free), np.int64),
             coef=np.empty((count, levels, free)),
             train_loss=np.empty((count, levels)),
             test_loss=np.empty((count, levels)),
-            predictor=np.empty((count, width)),
+            predictor=_aligned(count, width),
         )
         excluded = problems.excluded or [np.empty(0, np.int64)] * count
         self.excluded = np.concatenate(excluded).astype(np.int64)
@@ -209,7 +210,7 @@ class _Batch:
         absent = np.flatnonzero(wanted)
         start, self.fetched = self.fetched, self.fetched + len(absent)
         if self.fetched > len(pool):
-            larger = np.zeros((min(4 * self.fetched, len(slot)), pool.shape[1]))
+            larger = _aligned(min(4 * self.fetched, len(slot)), pool.shape[1])
             larger[:start] = pool[:start]
             self.task = self.task._replace(pool=larger)
         self.task.pool[start : self.fetched, : self.design.n] = self.design.columns(absent)
@@ -231,7 +232,7 @@ class _Batch:
             used = int(state.active.max())
             factor = _grown(state.factor[:, :used, :used], (count, rank, rank))
             self.state = self.state._replace(factor=factor)
-            shape, used = (*record.count.shape, rank), int(record.count.max())
+            shape, used = (*record.active.shape, rank), int(record.active.max())
             self.record = record._replace(
                 members=_grown(record.members[..., :used], shape),
                 coef=_grown(record.coef[..., :used], shape),
@@ -240,7 +241,7 @@ class _Batch:
     def _collect(self, levels: int) -> list[NDArray[Any]]:
         """The fields of `Solutions`, less `starts`."""
         record, free = self.record, self.task.unpenalised
-        counts = record.count[:, :levels]
+        counts = record.active[:, :levels]
         places = np.arange(free, counts.max())
         coef = record.coef[:, :levels, free : counts.max()]
         nonzero = (places < counts[..., None]) & (coef != 0)
@@ -261,3 +262,10 @@ def _grown(array: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
     larger = np.zeros(shape, array.dtype)
     larger[tuple(map(slice, array.shape))] = array
     return larger
+
+
+def _aligned(height: int, width: int) -> Floats:
+    """Zeros whose rows start on cache lines, which vector loads then never straddle."""
+    cells = np.zeros(height * width + _LANES)
+    start = -cells.ctypes.data // cells.itemsize % _LANES
+    return cells[start : start + height * width].reshape(height, width)

@@ -7,7 +7,7 @@ borderline column joins the working set, where it is judged in double precision.
 import numpy as np
 
 from hdexplore.arrays import Floats, Ints, Singles, kernel
-from hdexplore.solvers.active_set import State, Task
+from hdexplore.solvers.lasso_state import State, Task
 
 _SINGLE_ROUNDING = 2e-6
 _NEAR = 0.9
@@ -45,7 +45,7 @@ def screen(
         b = problems[place]
         members, m, s, stride = state.members[b], state.size[b], state.active[b], state.stride[b]
         lambdas, reciprocal = task.lambdas[b % len(task.lambdas)], reciprocals[b % len(reciprocals)]
-        confirmed = 0
+        barred, confirmed = excluded[excluded_from[b] : excluded_from[b + 1]], 0
         for step in range(stride):
             row = rows[place] + step
             product = products[row]
@@ -57,10 +57,7 @@ def screen(
                 for j in range(p):
                     score = (abs(product[j]) + margin) * reciprocal[j] * unit
                     scores[j] = score if score > scores[j] else scores[j]
-            for a in range(task.unpenalised, m):
-                inside[a], scores[members[a]] = scores[members[a]], 0
-            for k in range(excluded_from[b], excluded_from[b + 1]):
-                scores[excluded[k]] = 0
+            _set_aside(scores, members, task.unpenalised, m, barred, inside)
             if confirmed == step and _count_above(scores, np.float32(1)) == 0:
                 confirmed += 1
 
@@ -70,8 +67,20 @@ def screen(
             continue
         if confirmed == stride:
             state.stride[b] = min(stride + 3, MAX_STRIDE, levels - level)
+            first, last = lambdas[level - stride], lambdas[level - 1]
+            following = lambdas[level + state.stride[b] - 1]
+            if first > 1.01 * last:
+                # Follow the products' trend half-way, so that a rising column comes before one
+                # that merely keeps close to an active neighbour.
+                trend = min((last - following) / (first - last), 4.0) / 2
+                now = unit * np.float32(1 + trend)
+                then = unit * np.float32(trend * min(lengths[rows[place]] / lengths[row], 1e6))
+                earlier = products[rows[place]]
+                for j in range(p):
+                    scores[j] = abs(now * product[j] - then * earlier[j]) * reciprocal[j]
+                _set_aside(scores, members, task.unpenalised, m, barred, inside)
             # The sequential strong rule (Tibshirani et al. 2012) for the end of the next stretch.
-            floor = 2 * lambdas[level + state.stride[b] - 1] / max(lambdas[level - 1], 1e-150) - 1
+            floor = 2 * following / max(last, 1e-150) - 1
             keep = cut = _cut(scores, np.float32(max(min(floor, _NEAR), 0.0)), quotas[place])
         else:
             state.stride[b] = min(max(stride - 2, min(stride, 2)), levels - level)
@@ -94,6 +103,17 @@ def screen(
 
 
 @kernel
+def _set_aside(
+    scores: Singles, members: Ints, free: int, size: int, barred: Ints, inside: Singles
+) -> None:
+    """Move the members' scores to `inside`, and clear those of the columns that may not join."""
+    for a in range(free, size):
+        inside[a], scores[members[a]] = scores[members[a]], 0
+    for j in barred:
+        scores[j] = 0
+
+
+@kernel
 def _count_above(scores: Singles, level: np.float32) -> int:
     count = np.int32(0)
     for j in range(len(scores)):
@@ -113,7 +133,8 @@ def _cut(scores: Singles, floor: np.float32, wanted: int) -> np.float32:
     for j in range(len(bits)):
         largest = max(largest, bits[j])
     top[0] = largest
-    low, high = floor, top.view(np.float32)[0]
+    low: np.float32 = floor
+    high: np.float32 = top.view(np.float32)[0]
     for _ in range(40):
         middle = np.float32(0.5) * (low + high)
         count = _count_above(scores, middle)
