@@ -4,12 +4,15 @@ import threading
 
 from numba.core import event
 
+from hdexplore import work
 from hdexplore.data import load_sample
+from hdexplore.errors import Cancelled
 from hdexplore.methods.correlation import correlation_overview
 from hdexplore.methods.warm_up import warm_up
 
 _started = threading.Event()
 _done = threading.Event()
+_stopping = threading.Event()
 
 
 class _Watch(event.Listener):  # type: ignore[misc]
@@ -25,11 +28,25 @@ class _Watch(event.Listener):  # type: ignore[misc]
 def prepare() -> None:
     """Run every kernel once, which loads it or, on the first launch ever, compiles it."""
     try:
-        with event.install_listener("numba:compile", _Watch()):
+        with event.install_listener("numba:compile", _Watch()), work.running(_check):
             correlation_overview(load_sample())  # The opening picture goes first.
             warm_up()
+    except (Cancelled, RuntimeError):  # The second, if Python has already closed the thread pool.
+        if not _stopping.is_set():
+            raise
     finally:
         _done.set()
+
+
+def stop(patience: float = 2.0) -> None:
+    """End `prepare` at its next step. A kernel that is being compiled is not waited for long."""
+    _stopping.set()
+    _done.wait(patience)
+
+
+def _check(_share: float, _step: str) -> None:
+    if _stopping.is_set():
+        raise Cancelled
 
 
 def compiling() -> bool:

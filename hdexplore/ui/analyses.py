@@ -17,6 +17,8 @@ from hdexplore.methods.catalogue import (
 from hdexplore.methods.intervals import checked_adjustment
 from hdexplore.ui import settings, state, text, waiting
 
+_OWN_ADJUSTMENT = "Choose the adjustment “The method's own” in the Settings of {page}."
+
 
 def intervals_request(variables: tuple[str, ...] | None = None) -> Request[hd.Intervals]:
     method = settings.of("intervals")["method"]
@@ -30,7 +32,7 @@ def intervals(variables: tuple[str, ...] | None = None) -> hd.Intervals | None:
     try:
         checked_adjustment(method, wording["adjustment"])
     except hd.DataError as error:
-        reason = reason or f"{error} Choose “The method's own” under Settings."
+        reason = reason or f"{error} {_OWN_ADJUSTMENT.format(page='Intervals')}"
     if _refused("Intervals", reason):
         return None
     source = intervals_request(variables)
@@ -46,11 +48,12 @@ def hierarchy() -> hd.HierarchicalTest | None:
     chosen = settings.of("hierarchy")
     method = HIERARCHY_METHODS[chosen["method"]]
     reason = _refusal(method)
-    if not reason and chosen["rule"] and "rule" not in method.settings:
-        reason = (
-            f"“{method.title}” shares α in a way of its own, so it takes no other adjustment. "
-            "Choose “The method's own” under Settings."
-        )
+    if not reason and chosen["rule"]:
+        advice = _OWN_ADJUSTMENT.format(page="Hierarchy")
+        if "rule" not in method.settings:
+            reason = f"“{method.title}” shares α in a way of its own, and takes no other. {advice}"
+        elif settings.has_sets():
+            reason = f"Your groups overlap, so they are tested side by side, by Holm. {advice}"
     if _refused("Hierarchical test", reason):
         return None
     source = hierarchy_request()

@@ -72,7 +72,8 @@ def named_group() -> None:
             with st.container(key="group-answer", gap="xsmall"):
                 st.markdown(text.plain(_group_answer(data, result)))
                 statistic = GROUP_STATISTICS[result.statistic]
-                st.caption(verdicts.withdrawal(statistic, lam_given=result.lam_given))
+                if reason := verdicts.withdrawal(statistic, lam_given=result.lam_given):
+                    st.caption(reason)
                 text.notes([note for note in result.notes if note != statistic.assumes])
 
 

@@ -111,7 +111,9 @@ def hierarchy() -> None:
     chosen = settings.of("hierarchy")
     _choose("Method", "hierarchy", "method", catalogue.HIERARCHY_METHODS)
     own = "It shares α among the groups in a way of its own."
-    if "rule" in catalogue.HIERARCHY_METHODS[chosen["method"]].settings:
+    if settings.has_sets():
+        own = _sentence(catalogue.ADJUSTMENTS["holm"])
+    elif "rule" in catalogue.HIERARCHY_METHODS[chosen["method"]].settings:
         own = _sentence(catalogue.RULES["inheritance"])
     _choose_or_leave("Adjustment", "hierarchy", "rule", catalogue.RULES, own)
 

@@ -1,5 +1,6 @@
 """What surrounds every page: the sidebar, the title and the first data set."""
 
+import gc
 import threading
 import webbrowser
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -19,6 +20,7 @@ _HERE = Path(__file__).parent
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
     """What the server does as it starts and as it stops."""
+    gc.freeze()  # A full collection would otherwise walk every module, and stall a page.
     threading.Thread(target=launch.prepare, daemon=True).start()
     host, port, path = (
         st.get_option(f"server.{key}") for key in ("address", "port", "baseUrlPath")
@@ -29,6 +31,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     yield
     compute.stop_all()
+    launch.stop()
 
 
 def show(sections: Mapping[str, Sequence[st.Page]]) -> None:

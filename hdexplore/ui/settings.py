@@ -67,6 +67,12 @@ def restore(saved: Mapping[str, Any]) -> None:
     st.session_state.settings = restored
 
 
+def has_sets() -> bool:
+    """Whether the visitor's grouping is one of overlapping sets, which make no tree."""
+    tree = of("hierarchy")["tree"]
+    return isinstance(tree, dict) and any(isinstance(entry, list) for entry in tree.values())
+
+
 def forget_names() -> None:
     """Drop the settings that name variables, for a change of data."""
     st.session_state.pop("own_tree", None)

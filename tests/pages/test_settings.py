@@ -29,7 +29,6 @@ def last_chart(app):
 
 def test_the_session_holds_keywords_with_which_the_library_repeats_the_page(open_page, data):
     app = open_page("intervals", data)
-    app.selectbox(key="intervals-method").set_value("classic")
     app.selectbox(key="intervals-adjustment").set_value("westfall-young")
     app.toggle(key="intervals-simultaneous").set_value(True).run()
     keywords = json.loads(json.dumps(app.session_state["settings"]))["intervals"]
@@ -97,15 +96,35 @@ def test_the_p_value_function_and_the_effective_number_of_tests(open_page, widge
     assert last_chart(app)["data"][-1]["x"] == [data.truth["x20"]]
 
 
+@pytest.mark.parametrize("method", INTERVAL_METHODS)
+def test_each_method_has_a_p_value_function_and_simultaneous_intervals(open_page, data, method):
+    choices = chosen(intervals={"method": method, "simultaneous": True})
+    app = open_page("intervals", data, settings=choices, **{"p-value-function": True})
+    assert "p-value" in [trace["name"] for trace in last_chart(app)["data"]]
+    assert any("simultaneous 95%" in caption.value for caption in app.caption)
+
+
+def test_a_restored_group_of_other_data_is_refused(open_page, data):
+    app = open_page("hierarchy", data, settings=chosen(group={"variables": ["x1", "other"]}))
+    assert "other" in app.error[0].value
+
+
+def test_overlapping_sets_are_named_and_take_no_rule(open_page, data):
+    sets = {"tree": {"first": ["x5", "x6"], "second": ["x6", "x7"]}}
+    app = open_page("hierarchy", data, settings=chosen(hierarchy=sets))
+    assert set(app.dataframe[0].value["label"]) == {"first", "the other variables"}
+    assert "overlap" in app.selectbox(key="hierarchy-rule").set_value("size").run().warning[0].value
+
+
 def test_a_named_group_is_tested_and_forgotten_with_the_data(open_page, go, data):
-    group = {"variables": ["x1", "x2"], "statistic": "sum"}
+    group = {"variables": ["x1", "x2"], "statistic": "max"}
     own = {"tree": {"x5": "mine", "x6": "mine"}}
     app = open_page("hierarchy", data, settings=chosen(group=group, hierarchy=own))
     answer = " ".join(part.value for part in app.container(key="group-answer").children.values())
     assert f"p = {hd.group_test(data, **group).p_value:.2g}" in answer
     assert "No error rate is promised" in answer
     go(app, "data").selectbox(key="sample").set_value("no_signal").run()
-    assert app.session_state["settings"] == chosen(group={"statistic": "sum"})
+    assert app.session_state["settings"] == chosen(group={"statistic": "max"})
 
 
 @pytest.mark.parametrize(
