@@ -16,6 +16,7 @@ def main() -> None:
         st.Page(PAGES / "path.py", title="Lasso path"),
         st.Page(PAGES / "intervals.py", title="Intervals"),
         st.Page(PAGES / "hierarchy.py", title="Hierarchy"),
+        st.Page(PAGES / "report.py", title="Report"),
     ]
     further = [st.Page(PAGES / "compare.py", title="Compare methods")]
     frame.show({"Analyse": analyse, "Go further": further})

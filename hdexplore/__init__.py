@@ -1,6 +1,7 @@
 """Inference for data with more variables than samples."""
 
 from hdexplore.data import Dataset, list_samples, load_sample, read_data, simulate
+from hdexplore.display import Displayable
 from hdexplore.errors import Cancelled, DataError
 from hdexplore.methods.comparison import Comparison, compare_methods
 from hdexplore.methods.cross_validation import CrossValidation, cross_validate
@@ -11,7 +12,12 @@ from hdexplore.methods.intervals import Intervals
 from hdexplore.methods.named_group import GroupTestResult, group_test
 from hdexplore.methods.path import LassoPath, lasso_path
 from hdexplore.methods.scaled_lasso import ScaledLasso, scaled_lasso, theory_lambda
+from hdexplore.version import VERSION
 from hdexplore.work import threads
+
+__version__ = VERSION
+
+Displayable.backend = "hdexplore.report.notebook"
 
 __all__ = [
     "Cancelled",

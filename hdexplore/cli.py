@@ -1,14 +1,69 @@
 """The `hdexplore` command."""
 
 import os
+import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer import Argument, Option
+from typer.core import TyperGroup
+
+from hdexplore.errors import DataError
+from hdexplore.version import VERSION
 
 _PACKAGE = Path(__file__).resolve().parent
+_READING, _TESTS = "Reading", "Tests"
 
-main = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+class _Commands(TyperGroup):
+    """`dashboard` is implied where no command is named, and every refusal is one line."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        named = args and args[0] in (*self.commands, "--help", "--version")
+        return super().parse_args(ctx, args if named else ["dashboard", *args])
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except typer.TyperException as error:
+            _refuse(error.format_message(), error.exit_code)
+        except DataError as error:
+            _refuse(str(error))
+        except OSError as error:
+            _refuse(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+        except MemoryError:
+            _refuse("This computer ran out of memory. Use fewer variables or samples.")
+
+
+def _refuse(message: str, code: int = 1) -> NoReturn:
+    print(f"hdexplore: {_one_line(message)}", file=sys.stderr)
+    raise typer.Exit(code)
+
+
+def _one_line(text: str) -> str:
+    """Text in which no name can break the line or steer the terminal."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
+main = typer.Typer(cls=_Commands, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"hdexplore {VERSION}")
+        raise typer.Exit
+
+
+@main.callback()
+def _about(
+    _: Annotated[bool, Option("--version", callback=_print_version, help="Print it.")] = False,
+) -> None:
+    """Which variables matter, and how sure can you be?
+
+    With no command, as in `hdexplore FILE --port 8600`, it serves the dashboard.
+    """
 
 
 def _app_script() -> Path:
@@ -21,20 +76,107 @@ def _app_script() -> Path:
 def dashboard(
     file: Annotated[
         Path | None,
-        typer.Argument(exists=True, dir_okay=False, resolve_path=True, help="A table to open."),
+        Argument(exists=True, dir_okay=False, resolve_path=True, help="A table to open."),
     ] = None,
     port: Annotated[
         int | None,
-        typer.Option(min=1, max=65535, help="The port.", show_default="the first free from 8501"),
+        Option(min=1, max=65535, help="The port.", show_default="the first free from 8501"),
     ] = None,
 ) -> None:
     """Serve the dashboard, to this computer only."""
+    import click  # Streamlit's own command line runs on it.
     from streamlit.web import cli as streamlit  # Slow to import, and --help does not need it.
 
     if file:
         os.environ["HDEXPLORE_FILE"] = str(file)
     options = [f"--server.port={port}"] if port else []
-    streamlit.main(["run", str(_app_script()), *options], prog_name="streamlit")
+    with suppress(click.Abort):  # This is what Ctrl+C becomes.
+        streamlit.main(["run", str(_app_script()), *options], "streamlit", standalone_mode=False)
+
+
+def _reading(text: str, metavar: str = "NAME") -> Any:
+    return Option(help=text, metavar=metavar, rich_help_panel=_READING, show_default=False)
+
+
+def _testing(text: str, default: str, metavar: str = "NAME") -> Any:
+    return Option(help=text, metavar=metavar, rich_help_panel=_TESTS, show_default=default)
+
+
+@main.command()
+def analyse(
+    out: Annotated[Path, Option(help="The folder for the results.", metavar="DIR")],
+    file: Annotated[Path | None, Argument(help="The table of variables.", metavar="FILE")] = None,
+    settings: Annotated[
+        Path | None, Option(help="Repeat the analysis in a settings.json.", metavar="FILE")
+    ] = None,
+    other_data: Annotated[
+        bool, Option("--other-data", help="Use --settings even if the data are not the same.")
+    ] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace the results already in the folder.")
+    ] = False,
+    response: Annotated[str | None, _reading("The column to explain.")] = None,
+    phenotypes: Annotated[Path | None, _reading("A sample sheet, joined by ID.", "FILE")] = None,
+    covariate_file: Annotated[Path | None, _reading("A sheet of covariates.", "FILE")] = None,
+    covariates: Annotated[list[str] | None, _reading("Columns to allow for.", "A,B")] = None,
+    exclude: Annotated[list[str] | None, _reading("Columns to leave out.", "A,B")] = None,
+    family: Annotated[str | None, _reading("gaussian or binomial.")] = None,
+    event: Annotated[str | None, _reading("The class that is coded 1.")] = None,
+    reference: Annotated[str | None, _reading("The class that is coded 0.")] = None,
+    groups: Annotated[str | None, _reading("The column that ties samples together.")] = None,
+    no_groups: Annotated[
+        bool, Option("--no-groups", help="All samples are independent.", rich_help_panel=_READING)
+    ] = False,
+    log_cpm: Annotated[
+        bool, Option("--log-cpm", help="Use log counts per million.", rich_help_panel=_READING)
+    ] = False,
+    sheet: Annotated[str | None, _reading("The sheet with the variables.")] = None,
+    orientation: Annotated[str | None, _reading("samples_in_rows or variables_in_rows.")] = None,
+    id_column: Annotated[str | None, _reading("The column that names the rows.")] = None,
+    phenotype_sheet: Annotated[str | None, _reading("The sheet with the phenotypes.")] = None,
+    phenotype_id_column: Annotated[str | None, _reading("The sample sheet's IDs.")] = None,
+    alpha: Annotated[float | None, _testing("The error rate.", "0.05", "SHARE")] = None,
+    level: Annotated[float | None, _testing("The intervals' level.", "0.95", "SHARE")] = None,
+    method: Annotated[str | None, _testing("The method of the intervals.", "default")] = None,
+    adjustment: Annotated[str | None, _testing("Of their p-values.", "the method's own")] = None,
+    group_method: Annotated[str | None, _testing("The test of groups.", "default")] = None,
+    tree: Annotated[str | None, _testing("average, complete or canonical.", "average")] = None,
+    rule: Annotated[str | None, _testing("inheritance, size or depth.", "inheritance")] = None,
+) -> None:
+    """Analyse a table, and write report.html, tables, a methods paragraph and a script."""
+    from hdexplore import command  # Slow to import, and --help does not need it.
+
+    if groups and no_groups:
+        raise DataError("Give --groups or --no-groups, not both.")
+    reading = {
+        "source": file,
+        "response": response,
+        "phenotypes": phenotypes,
+        "covariate_file": covariate_file,
+        "covariates": command.names(covariates),
+        "exclude": command.names(exclude),
+        "family": family,
+        "event": event,
+        "reference": reference,
+        "groups": False if no_groups else groups,
+        "log_cpm": log_cpm or None,
+        "sheet": sheet,
+        "orientation": orientation,
+        "id_column": id_column,
+        "phenotype_sheet": phenotype_sheet,
+        "phenotype_id_column": phenotype_id_column,
+    }
+    methods = {
+        "intervals": _given({"level": level, "method": method, "adjustment": adjustment}),
+        "hierarchy": _given({"method": group_method, "tree": tree, "rule": rule}),
+    }
+    order = command.Order(_given(reading), alpha, methods, settings, other_data)
+    for line in command.run(order, out, overwrite=overwrite):
+        print(_one_line(line))
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in options.items() if value is not None}
 
 
 if __name__ == "__main__":

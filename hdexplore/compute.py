@@ -23,6 +23,8 @@ from hdexplore.jobs import Request, Runner, Visitor
 from hdexplore.limits import Limit
 from hdexplore.methods import correlation
 from hdexplore.methods.catalogue import ESTIMATORS
+from hdexplore.report import Report, Settings
+from hdexplore.report.document import Results
 
 _Result = TypeVar("_Result")
 
@@ -224,3 +226,21 @@ def files_dataset(
 def table_dataset(file: Request[Table], table: Table, **roles: Any) -> Request[hd.Dataset]:
     """`table` is the result of `file`, and `roles` are the keywords of `Table.dataset`."""
     return _dataset((file.key, *roles.items()), partial(table.dataset, **roles))
+
+
+def without_files(origin: Origin) -> Request[hd.Dataset]:
+    """A sample or a simulation. Files reach the server as uploads, and never by their names."""
+    if origin.files:
+        raise ValueError("This origin reads files.")
+    return _dataset(repr(origin), origin.load)
+
+
+def report(results: Results, origin: Origin | None, methods: dict[str, Any]) -> Request[Report]:
+    """`results` are those under `methods`, of the data from `origin`."""
+    data, alpha = results.test.data, results.test.alpha
+
+    def write() -> Report:
+        return Report.of(Settings.of(data, origin, alpha, **methods), results)
+
+    inputs = (data.digest, data.notes, repr(origin), alpha, _digest(methods))
+    return Request("Writing the report", inputs, write)

@@ -30,6 +30,13 @@ def test_bad_arguments_are_named(arguments, cause):
     assert cause in run.output
 
 
-def test_the_library_loads_neither_streamlit_nor_plotly():
-    code = "import sys, hdexplore; sys.exit(bool({'streamlit', 'plotly'} & {*sys.modules}))"
+def test_ctrl_c_ends_the_dashboard_quietly():
+    with mock.patch("streamlit.web.cli._main_run", side_effect=KeyboardInterrupt):
+        run = CliRunner().invoke(main, [])
+    assert (run.exit_code, run.output.strip()) == (0, "")
+
+
+def test_the_library_loads_neither_streamlit_nor_plotly_nor_scikit_learn():
+    heavy = {"streamlit", "plotly", "sklearn"}
+    code = f"import sys, hdexplore; sys.exit(bool({heavy} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=False).returncode == 0

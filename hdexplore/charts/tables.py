@@ -2,6 +2,7 @@
 
 import csv
 import re
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
@@ -55,8 +56,6 @@ def _continued(table: pd.DataFrame) -> pd.DataFrame:
     """Excel garbles a cell past 32,767 characters, so a longer list goes on in further columns."""
     if "variables" not in table or table.empty:
         return table
-    parts = pd.DataFrame([_CELL.findall(cell) for cell in table["variables"]]).fillna("")
-    return table.assign(
-        variables=parts.pop(0),
-        **{f"variables_{k}": parts[k - 1] for k in range(2, len(parts.columns) + 2)},
-    )
+    first, *rest = zip_longest(*map(_CELL.findall, table["variables"]), fillvalue="")
+    more = {f"variables_{k}": list(cells) for k, cells in enumerate(rest, 2)}
+    return table.assign(variables=list(first), **more)

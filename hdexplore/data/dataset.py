@@ -22,11 +22,12 @@ from hdexplore.data.impute import fill_missing
 from hdexplore.data.response import Family, Label, Response, code_response
 from hdexplore.data.variables import check_no_copy, code_variables, describe_variables
 from hdexplore.data.wording import counted, left_out, listing, short
+from hdexplore.display import Displayable
 from hdexplore.errors import DataError
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Dataset:
+class Dataset(Displayable):
     """Variables, a response and covariates over the same samples.
 
     Make one with `read_data`, `simulate` or `Dataset.from_arrays`.

@@ -9,6 +9,7 @@ import pandas as pd
 from hdexplore import work
 from hdexplore.arrays import Seed
 from hdexplore.data.dataset import Dataset
+from hdexplore.display import Displayable
 from hdexplore.errors import DataError
 from hdexplore.methods.catalogue import INTERVAL_METHODS, look_up
 from hdexplore.methods.desparsified import desparsified_lasso
@@ -19,7 +20,7 @@ _FEWEST_ROWS = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Displayable):
     """The `fits` of several methods, each with its own adjustment, and why others `refused`.
 
     To report whichever method finds most is to give up the error rate of all of them.

@@ -11,6 +11,7 @@ from hdexplore.arrays import Floats, Ints
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.twins import find_twins
 from hdexplore.data.wording import counted, listing
+from hdexplore.display import Displayable
 from hdexplore.errors import DataError
 from hdexplore.methods.catalogue import ADJUSTMENTS, INTERVAL_METHODS, look_up
 from hdexplore.methods.estimates import Bounds, Estimates
@@ -24,7 +25,7 @@ _CURVE_ERRORS = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Intervals:
+class Intervals(Displayable):
     """Confidence intervals and p-values, in the data's own names and units.
 
     `table` has a row per variable. Beside the usual columns, `lasso` is the Lasso's estimate,

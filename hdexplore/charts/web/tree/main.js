@@ -28,12 +28,15 @@ class Dendrogram {
     for (const part of ["picture", "legend", "tip", "card"]) {
       this[`${part}Element`] = root.querySelector(`.${part}`);
     }
+    const download = (format) =>
+      downloadPicture(this.layout, this.view, this.marks, this.data.caption, format);
     this.actions = {
       in: () => this.view.zoomBy(ZOOM_STEP),
       out: () => this.view.zoomBy(1 / ZOOM_STEP),
       fit: () => this.view.fit(),
       reset: () => this.reset(),
-      download: () => downloadPicture(this.layout, this.view, this.marks, this.data.caption),
+      svg: () => download("svg"),
+      png: () => download("png"),
     };
     for (const button of root.querySelectorAll("[data-action]")) {
       button.onclick = () => {

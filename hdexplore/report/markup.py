@@ -1,0 +1,64 @@
+"""HTML from the files in templates/. Whatever is not marked as markup is escaped."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+from pandas.api.types import is_numeric_dtype
+
+from hdexplore.charts.tables import HEADINGS
+from hdexplore.data.wording import listing
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_MOST_NAMES = 40
+_DIGITS = {"p_value": ".2g", "p_adjusted": ".2g", "r_squared": ".2f", "size": ","}
+
+_environment = Environment(
+    loader=FileSystemLoader(_TEMPLATES),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_environment.globals["asset"] = lambda name: Markup((_TEMPLATES / name).read_text("utf-8"))
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment.get_template(template).render(values)
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    cells: list[str]
+    numeric: bool
+
+
+def columns(
+    table: pd.DataFrame, headings: Mapping[str, str] = HEADINGS, digits: str = ".3g"
+) -> list[Column]:
+    """A table as it is read: rounded, with its index if that has a name, and no blank column."""
+    parts = [(table.index.name, table.index.to_series())] if table.index.name else []
+    every = [
+        Column(
+            headings.get(str(name), str(name)),
+            [_cell(value, _DIGITS.get(str(name), digits)) for value in values],
+            is_numeric_dtype(values),
+        )
+        for name, values in [*parts, *table.items()]
+    ]
+    return [column for column in every if any(column.cells)]
+
+
+def _cell(value: object, digits: str) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(value) if len(value) <= _MOST_NAMES else listing(value, _MOST_NAMES)
+    if isinstance(value, int | float):
+        text = "" if np.isnan(value) else format(value, digits)
+        return text.replace("-", "−").replace("inf", "∞")
+    return str(value)

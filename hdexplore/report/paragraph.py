@@ -1,0 +1,112 @@
+"""The methods paragraph, from the sentences and references in methods.toml."""
+
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from hdexplore.data import Dataset
+from hdexplore.data.wording import counted, listing, short
+from hdexplore.methods.catalogue import GROUP_STATISTICS, HIERARCHY_METHODS, INTERVAL_METHODS
+from hdexplore.methods.hierarchy import HierarchicalTest
+from hdexplore.methods.intervals import Intervals
+from hdexplore.report.settings import Settings
+
+WORDS = tomllib.loads(Path(__file__).with_name("methods.toml").read_text("utf-8"))
+
+_MOST_COVARIATES = 12
+
+
+@dataclass(frozen=True)
+class Methods:
+    """A `paragraph` for a paper, and the `references` that it cites."""
+
+    paragraph: str
+    references: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return "\n\n".join([self.paragraph, "References", *self.references]) + "\n"
+
+
+def describe(settings: Settings, test: HierarchicalTest, fit: Intervals) -> Methods:
+    """Say what was done to reach these results."""
+    citations = {key: cited for key, (cited, _) in WORDS["references"].items()}
+    values = citations | {"alpha": f"{test.alpha:g}"}
+    templates = list(_templates(settings, test, fit))
+    sentences = [template.format(**values) for template in templates]
+    cited = [
+        full for key, (_, full) in WORDS["references"].items() if f"{{{key}}}" in "".join(templates)
+    ]
+    closing = f"The analysis was made with hdexplore {settings.version}."
+    paragraph = " ".join([*_about_data(settings, test.data), *sentences, closing])
+    return Methods(paragraph, tuple(sorted(cited, key=str.casefold)))
+
+
+def _about_data(settings: Settings, data: Dataset) -> Iterator[str]:
+    response, model = short(data.response), "linear"
+    if data.family == "binomial":
+        response, model = (
+            f"{response} ({short(data.event or '1')} in {data.y.sum():,.0f} samples)",
+            "logistic",
+        )
+    covariates = listing(data.covariates.columns, _MOST_COVARIATES)
+    yield (
+        f"We related {response} to {counted(data.p, 'variable')} in {data.n:,} samples by a "
+        f"{model} model of all variables together"
+        + (f", adjusted for {covariates} without penalty." if covariates else ".")
+    )
+    origin = settings.origin
+    while origin and origin.base:
+        origin = origin.base
+    if origin and origin.settings.get("log_cpm"):
+        yield "Counts were transformed to log₂ counts per million."
+    if missing := np.count_nonzero(np.isnan(data.values)):
+        yield (
+            f"Missing cells ({missing:,} of {data.n * data.p:,}) were predicted from correlated "
+            "variables, without the response."
+        )
+    if data.groups is not None:
+        yield (
+            f"The samples form {data.groups.max() + 1:,} sets that belong together, and only the "
+            "sets were taken to be independent."
+        )
+
+
+def _templates(settings: Settings, test: HierarchicalTest, fit: Intervals) -> Iterator[str]:
+    """The sentences on the methods, with their citations and α still to be filled in."""
+    model = WORDS["default"]["model"]
+    said = _at_penalty(model, fit) if fit.method == "default" else None
+    if said:
+        yield said
+    yield _at_penalty(WORDS["intervals"][fit.method], fit)
+    kind = "simultaneous" if fit.simultaneous else "individual"
+    yield (
+        f"The intervals are {kind}, at level {fit.level:g}, and the p-values were adjusted for all "
+        f"variables by {WORDS['adjustments'][fit.adjustment]}."
+    )
+    if not (choice := INTERVAL_METHODS[fit.method]).vouched:
+        yield choice.assumes
+
+    tree = settings.methods["hierarchy"]["tree"]
+    yield WORDS["trees"][tree if isinstance(tree, str) else "own"]
+    if test.method == "default" and _at_penalty(model, test) != said:
+        yield _at_penalty(model, test)
+    yield _at_penalty(WORDS["hierarchy"][test.method], test)
+    if test.rule:
+        yield WORDS["rules"]["flat" if test.tree.flat else test.rule]
+    if not (other := HIERARCHY_METHODS[test.method]).vouched and other.assumes != choice.assumes:
+        yield other.assumes
+    yield "A finding is a significant group with no significant part."
+    if (group := settings.methods["group"])["variables"]:
+        statistic = GROUP_STATISTICS[group["statistic"]].title.lower()
+        yield (
+            f"One group of {counted(len(group['variables']), 'variable')}, named by the analyst, "
+            f"was tested on its own ({statistic}), without adjustment."
+        )
+
+
+def _at_penalty(template: str, result: HierarchicalTest | Intervals) -> str:
+    penalty = WORDS["penalty"]["given" if result.lam_given else "chosen"]
+    return template.replace("{penalty}", penalty.format(lam=f"{result.lam:.3g}"))

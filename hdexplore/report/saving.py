@@ -1,0 +1,62 @@
+"""Write a set of files so that either all of them are there or nothing has changed."""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hdexplore.data.wording import listing
+from hdexplore.errors import DataError
+
+
+def check_folder(folder: Path, names: Iterable[str], *, overwrite: bool) -> None:
+    """Refuse a folder that cannot take these files, so that no work is done in vain."""
+    nearest = _nearest(folder)
+    if not nearest.is_dir():
+        raise DataError(f"{nearest} is a file, so it cannot hold the results. Name a folder.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise DataError(f"There is no permission to write in {nearest}. Name another folder.")
+    taken = [name for name in names if os.path.lexists(folder / name)]
+    if folders := [name for name in taken if (folder / name).is_dir()]:
+        raise DataError(f"{folder / folders[0]} is a folder, and in the way. Name another folder.")
+    if taken and not overwrite:
+        raise DataError(
+            f"{folder} already holds {listing(taken, 6)}. Name another folder, or ask to overwrite."
+        )
+
+
+def save(files: Mapping[str, bytes], folder: Path, *, overwrite: bool) -> None:
+    """Put `files` in `folder`, which is made if need be. Its other files are left alone."""
+    check_folder(folder, files, overwrite=overwrite)
+    # On the same disk as the folder, where a rename is all or nothing.
+    with TemporaryDirectory(prefix=".hdexplore-", dir=_nearest(folder)) as workshop:
+        new, old = Path(workshop, "new"), Path(workshop, "old")
+        new.mkdir()
+        old.mkdir()
+        for name, content in files.items():
+            (new / name).write_bytes(content)
+        if not folder.exists():
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            new.rename(folder)
+            return
+        with ExitStack() as undo:
+            for name in files:
+                target = folder / name
+                if os.path.lexists(target):
+                    undo.callback(_put_back, old / name, target)
+                    target.rename(old / name)
+                else:
+                    undo.callback(target.unlink, missing_ok=True)
+                (new / name).rename(target)
+            undo.pop_all()
+
+
+def _nearest(folder: Path) -> Path:
+    """The folder itself if it exists, or else the nearest above it that does."""
+    return next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+
+
+def _put_back(kept: Path, target: Path) -> None:
+    if os.path.lexists(kept):
+        kept.replace(target)

@@ -1,0 +1,77 @@
+"""A Python script that repeats an analysis. Users' text enters it only as literals."""
+
+from collections.abc import Mapping
+from pprint import pformat
+from textwrap import indent
+from typing import Any
+
+from hdexplore.data import Origin
+from hdexplore.report.settings import Settings
+from hdexplore.version import VERSION
+
+_FUNCTIONS = {"file": "read_data", "sample": "load_sample", "simulation": "simulate"}
+
+_WIDTH = 100
+
+_SCRIPT = '''\
+"""Repeats an analysis made with hdexplore {version}, and prints its results.
+
+{usage}
+"""
+
+import hdexplore as hd
+from hdexplore.report import digest
+
+{load}
+if digest(data) != {digest!r}:
+    raise SystemExit("These are not the data of the report. Remove this check to go on with them.")
+
+{calls}
+
+# The whole tables are test.findings and fit.table. For a chart, call fit.plot().show().
+print(data, {results}, sep="\\n\\n")
+'''
+
+
+def script(settings: Settings) -> str:
+    """The text of analysis.py."""
+    origin = settings.origin
+    if origin is None:
+        usage, load = "Give it the data first.", "data = hd.Dataset.from_arrays(x=..., y=...)"
+    else:
+        usage, load = "It needs no data file.", _load(origin)
+        if origin.files:
+            usage = "Run it in the folder that holds the data, or give it their paths below."
+    methods = settings.methods
+    calls = {
+        "test": ("hierarchical_test", {"alpha": settings.alpha, **methods["hierarchy"]}),
+        "fit": ("desparsified_lasso", methods["intervals"]),
+        "path": ("estimator_path", methods["path"]),
+        "cv": ("cross_validate_estimator", methods["path"]),
+    }
+    if methods["group"]["variables"]:
+        calls["group"] = ("group_test", methods["group"])
+    return _SCRIPT.format(
+        version=VERSION,
+        usage=usage,
+        load=load,
+        digest=settings.digest,
+        calls="\n".join(_call(result, *call, "data") for result, call in calls.items()),
+        results=", ".join(calls),
+    )
+
+
+def _load(origin: Origin) -> str:
+    if origin.base is None:
+        return _call("data", _FUNCTIONS[origin.kind], origin.settings)
+    keywords = {key: value for key, value in origin.settings.items() if key != "design"}
+    return f"{_load(origin.base)}\n{_call('data', 'simulate', keywords, 'design=data')}"
+
+
+def _call(result: str, function: str, keywords: Mapping[str, Any], *first: str) -> str:
+    arguments = [*first, *(f"{k}={pformat(v, sort_dicts=False)}" for k, v in keywords.items())]
+    line = f"{result} = hd.{function}({', '.join(arguments)})"
+    if len(line) <= _WIDTH and "\n" not in line:
+        return line
+    lines = indent("".join(f"{argument},\n" for argument in arguments), "    ")
+    return f"{result} = hd.{function}(\n{lines})"

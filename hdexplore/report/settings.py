@@ -1,0 +1,292 @@
+"""settings.json: all that it takes to repeat an analysis, given the data.
+
+A file of format 1 has to open in every later release, so nothing here follows the library's
+signatures or defaults by itself. The tables below may gain keywords. None may be dropped or change
+its meaning: that takes a new format, and a function that turns the old one into it.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import numpy as np
+
+from hdexplore import work
+from hdexplore.data import Dataset, Origin, list_samples
+from hdexplore.data.wording import counted, short
+from hdexplore.errors import DataError
+from hdexplore.methods.model import checked_share
+from hdexplore.version import VERSION
+
+FORMAT = 1
+MOST_BYTES = 32 << 20
+
+_ROWS_AT_ONCE = 256
+_DAMAGED = "The settings file is damaged: "
+
+_Kinds = tuple[type, ...]
+_NONE: _Kinds = (type(None),)
+_TEXT: _Kinds = (str,)
+_FLAG: _Kinds = (bool,)
+_WHOLE: _Kinds = (int,)
+_NUMBER: _Kinds = (int, float)
+_NAMES: _Kinds = (list,)
+_SECTION: _Kinds = (dict,)
+
+_FILE = {
+    "format": _WHOLE,
+    "hdexplore": _TEXT,
+    "data": _SECTION,
+    "alpha": _NUMBER,
+    "intervals": _SECTION,
+    "hierarchy": _SECTION,
+    "path": _SECTION,
+    "group": _SECTION,
+}
+_DATA = {"digest": _TEXT, "samples": _WHOLE, "variables": _WHOLE, "origin": _SECTION + _NONE}
+KEYWORDS: dict[str, dict[str, _Kinds]] = {
+    "intervals": {
+        "variables": _NAMES + _NONE,
+        "level": _NUMBER,
+        "method": _TEXT,
+        "adjustment": _TEXT + _NONE,
+        "simultaneous": _FLAG,
+        "lam": _NUMBER + _NONE,
+        "lam_nodewise": _NUMBER + _NONE,
+        "noise": _TEXT + _NONE,
+        "draws": _WHOLE + _NONE,
+        "multipliers": _TEXT + _NONE,
+        "mu": _NUMBER + _NONE,
+        "lam_ridge": _NUMBER + _NONE,
+        "rng": _WHOLE,
+    },
+    "hierarchy": {
+        "method": _TEXT,
+        "tree": _TEXT + _NAMES + _SECTION,
+        "rule": _TEXT + _NONE,
+        "shaffer": _FLAG,
+        "lam": _NUMBER + _NONE,
+        "draws": _WHOLE + _NONE,
+        "rng": _WHOLE,
+    },
+    "path": {"estimator": _TEXT},
+    "group": {
+        "variables": _NAMES,
+        "statistic": _TEXT,
+        "lam": _NUMBER + _NONE,
+        "draws": _WHOLE + _NONE,
+        "rng": _WHOLE,
+    },
+}
+# Always written out, so that a later change of a default cannot change what a file means.
+DEFAULTS: dict[str, dict[str, Any]] = {
+    "intervals": {"method": "default", "level": 0.95, "simultaneous": False, "rng": 0},
+    "hierarchy": {"method": "default", "tree": "average", "shaffer": True, "rng": 0},
+    "path": {"estimator": "lasso"},
+    "group": {"variables": [], "statistic": "default", "rng": 0},
+}
+
+
+def digest(data: Dataset) -> str:
+    """A SHA-256 hash of the names and numbers that are analysed, the same in every release.
+
+    `Dataset.digest` is a key for caches, and changes whenever a data set learns something new.
+    """
+    groups = None if data.groups is None else data.groups.tolist()
+    labels = [data.n, data.family, data.names, list(data.covariates.columns), groups]
+    whole = hashlib.sha256(json.dumps(labels).encode())
+    for table in (data.y, data.covariates.to_numpy(np.float64), data.values):
+        for rows in work.slices(data.n, _ROWS_AT_ONCE):
+            cells = table[rows] + 0.0  # Zero and NaN each have more than one spelling in bits.
+            cells[np.isnan(cells)] = np.nan
+            whole.update(cells.astype("<f8").tobytes())
+    return f"sha256:{whole.hexdigest()}"
+
+
+def source_title(origin: Origin | None) -> str:
+    """What to call the data."""
+    if origin is None:
+        return ""
+    if origin.kind == "simulation":
+        return f"Simulation on {source_title(origin.base)}" if origin.base else "Simulation"
+    titles = {sample.key: sample.title for sample in list_samples()}
+    return titles.get(
+        origin.settings.get("key", ""), ", ".join(dict.fromkeys(origin.files.values()))
+    )
+
+
+@dataclass(frozen=True)
+class Settings:
+    """An analysis, and what tells its data from any other.
+
+    Attributes:
+        origin: How the data were read or simulated, if that is known.
+        methods: The keywords of `desparsified_lasso` under "intervals", of `hierarchical_test`
+            under "hierarchy", of `estimator_path` under "path" and of `group_test` under "group".
+        version: The release that ran it.
+    """
+
+    digest: str
+    samples: int
+    variables: int
+    origin: Origin | None
+    alpha: float
+    methods: Mapping[str, Mapping[str, Any]]
+    version: str = VERSION
+
+    @classmethod
+    def of(
+        cls,
+        data: Dataset,
+        origin: Origin | None = None,
+        alpha: float = 0.05,
+        **methods: Mapping[str, Any],
+    ) -> "Settings":
+        """The settings for an analysis of `data`, exactly as a file would give them back."""
+        given = cls(digest(data), data.n, data.p, origin, checked_share(alpha, "α"), methods)
+        try:
+            return cls.from_json(given.to_json())
+        except (TypeError, ValueError) as error:
+            fault = str(error).removeprefix(_DAMAGED).rstrip(".")
+            raise DataError(f"These settings cannot be saved: {fault}.") from None
+
+    @classmethod
+    def from_json(cls, content: str | bytes) -> "Settings":
+        """Read a settings file. Nothing that it names is opened.
+
+        Raises:
+            DataError: It is damaged, no settings file, or from a later release.
+        """
+        file = _parsed(content)
+        check = _Check(file.get("hdexplore"))
+        check.section(file, "the file", _FILE, ("hdexplore", "data", "alpha"))
+        data = check.section(file["data"], "data", _DATA, ("digest", "samples", "variables"))
+        if not 0 < file["alpha"] < 1:
+            _damaged(f"alpha is {short(str(file['alpha']))}, and must lie between 0 and 1")
+        return cls(
+            data["digest"],
+            data["samples"],
+            data["variables"],
+            check.origin(data.get("origin")),
+            file["alpha"],
+            {
+                key: usual | check.keywords(file.get(key, {}), key)
+                for key, usual in DEFAULTS.items()
+            },
+            file["hdexplore"],
+        )
+
+    def to_json(self) -> str:
+        """The text of settings.json."""
+        file = {
+            "format": FORMAT,
+            "hdexplore": self.version,
+            "data": {
+                "digest": self.digest,
+                "samples": self.samples,
+                "variables": self.variables,
+                "origin": self.origin and self.origin.to_json(),
+            },
+            "alpha": self.alpha,
+            **{key: dict(keywords) for key, keywords in self.methods.items()},
+        }
+        return json.dumps(file, indent=2, allow_nan=False) + "\n"
+
+    def mismatch(self, data: Dataset) -> str | None:
+        """How `data` differ from those that the settings were saved for, or None if they do not."""
+        if digest(data) == self.digest:
+            return None
+        size = f"{counted(self.samples, 'sample')} and {counted(self.variables, 'variable')}"
+        if (data.n, data.p) == (self.samples, self.variables):
+            how = f"both have {size}, but a value, a name or the response differs"
+        else:
+            how = f"those had {size}, and these have {data.n:,} and {data.p:,}"
+        return f"The settings were saved for other data: {how}."
+
+    def release_note(self) -> str | None:
+        """A warning if another release saved them."""
+        if self.version == VERSION:
+            return None
+        return (
+            f"The settings were saved by hdexplore {short(self.version)}, and this is {VERSION}. "
+            "The numbers differ wherever a method has been changed."
+        )
+
+
+def _parsed(content: str | bytes) -> dict[str, Any]:
+    """The contents of a file, once it is known to be of a format that this release reads."""
+    if len(content) > MOST_BYTES:
+        raise DataError(f"This is no settings file: it is larger than {MOST_BYTES >> 20} MB.")
+    try:
+        file = json.loads(content, parse_float=_finite, parse_constant=_finite)
+    except json.JSONDecodeError as error:
+        _damaged(f"it stops being JSON at line {error.lineno}, column {error.colno}")
+    except (ValueError, RecursionError):
+        _damaged("it cannot be read as JSON")
+    if not isinstance(file, dict) or type(file.get("format")) is not int or file["format"] < 1:
+        raise DataError("This is no settings file of hdexplore: it has no format number.")
+    if file["format"] > FORMAT:
+        raise DataError(
+            f"The settings are of format {short(str(file['format']))}, and hdexplore {VERSION} "
+            f"reads up to format {FORMAT}. Update hdexplore to open them."
+        )
+    return file
+
+
+def _finite(text: str) -> float:
+    if not np.isfinite(number := float(text)):
+        raise ValueError(text)
+    return number
+
+
+@dataclass(frozen=True)
+class _Check:
+    """Holds a file against the tables. `writer` is the release that it says it is from."""
+
+    writer: object
+
+    def section(
+        self,
+        values: dict[str, Any],
+        name: str,
+        kinds: Mapping[str, _Kinds],
+        required: tuple[str, ...] = (),
+    ) -> dict[str, Any]:
+        for key, value in values.items():
+            if key not in kinds:  # To pass over it would be to run another analysis unseen.
+                self._unknown(f"“{short(key)}” in {name}")
+            if type(value) not in kinds[key]:
+                _damaged(f"“{key}” in {name} cannot be {short(json.dumps(value))}")
+        for key in required:
+            if key not in values:
+                _damaged(f"“{key}” is missing from {name}")
+        return values
+
+    def keywords(self, values: dict[str, Any], name: str) -> dict[str, Any]:
+        self.section(values, name, KEYWORDS[name])
+        for key, value in values.items():
+            if key != "tree" and type(value) is list and any(type(v) is not str for v in value):
+                _damaged(f"“{key}” in {name} must be a list of names")
+        if values.get("rng", 0) < 0:
+            _damaged(f"“rng” in {name} cannot be negative")
+        return {key: value for key, value in values.items() if value is not None}
+
+    def origin(self, values: dict[str, Any] | None) -> Origin | None:
+        try:
+            return None if values is None else Origin.from_json(values)
+        except (DataError, RecursionError) as error:
+            self._unknown(f"this origin of the data ({str(error).rstrip('.')})")
+
+    def _unknown(self, what: str) -> NoReturn:
+        if isinstance(self.writer, str) and self.writer != VERSION:
+            raise DataError(
+                f"The settings are from hdexplore {short(self.writer)}, and {VERSION} does not "
+                f"know {what}. Update hdexplore to open them."
+            )
+        _damaged(f"hdexplore does not know {what}")
+
+
+def _damaged(fault: str) -> NoReturn:
+    raise DataError(f"{_DAMAGED}{fault}.")

@@ -1,0 +1,60 @@
+"""Report: everything to keep, and a way back from it."""
+
+import mimetypes
+from functools import partial
+
+import streamlit as st
+
+from hdexplore import compute
+from hdexplore.charts import verdicts
+from hdexplore.report import FILES
+from hdexplore.report.document import Results
+from hdexplore.ui import analyses, restoring, settings, state, text, waiting
+
+data = state.data()
+top = st.container()
+
+# Drawn first, as it has to be there even if the analysis fails.
+st.subheader("Repeat an analysis", anchor=False)
+with st.container(width=720):
+    restoring.form()
+
+with top:
+    estimator = settings.of("path")["estimator"]
+    results = Results(
+        analyses.hierarchy() or st.stop(),
+        analyses.intervals() or st.stop(),
+        waiting.result(compute.path(data, estimator)),
+        waiting.result(compute.cross_validation(data, estimator)),
+        (analyses.named_group() or st.stop()) if settings.of("group")["variables"] else None,
+    )
+    report = waiting.result(compute.report(results, state.loaded().origin, restoring.methods()))
+    text.lead(results.summary(), verdicts.group_promise(results.test))
+    st.download_button(
+        "Download everything (ZIP)",
+        report.zipped,
+        "hdexplore-report.zip",
+        "application/zip",
+        on_click="ignore",
+        type="primary",
+        icon=":material/download:",
+    )
+    with st.container(border=True, gap="xsmall", width=720):
+        for name, about in FILES.items():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.download_button(
+                    name,
+                    partial(report.files.__getitem__, name),
+                    name,
+                    mimetypes.guess_type(name)[0],
+                    on_click="ignore",
+                    icon=":material/download:",
+                    width=170,
+                )
+                st.caption(about)
+
+    st.subheader("Methods paragraph", anchor=False)
+    with st.container(width=720):
+        st.markdown(text.plain(report.methods.paragraph))
+        with st.expander("References", type="compact"):
+            text.notes(report.methods.references)

@@ -1,0 +1,103 @@
+import json
+
+import pytest
+
+from hdexplore import compute
+from hdexplore.data import Origin
+from hdexplore.report import Settings, analyse
+
+SIMULATION = Origin("simulation", {"n": 80, "p": 60, "design": "blocks", "rng": 5})
+
+
+@pytest.fixture
+def written(monkeypatch):
+    """The reports that the page is given, the latest last."""
+    reports, request = [], compute.report
+
+    def watched(*arguments):
+        made = request(*arguments)
+        reports.append(made.run())
+        return made
+
+    monkeypatch.setattr(compute, "report", watched)
+    return reports
+
+
+def load(app, content, key="settings-file", name="settings.json"):
+    content = content if isinstance(content, bytes) else content.encode()
+    app.file_uploader(key=key).set_value((name, content, "application/octet-stream")).run()
+    assert not app.exception
+
+
+def test_settings_bring_back_a_simulation_and_every_choice(open_page, written):
+    data, lam = SIMULATION.load(), {"lam": 0.2}
+    settings = Settings.of(
+        data,
+        SIMULATION,
+        0.1,
+        intervals={"level": 0.8, "adjustment": "bonferroni", **lam},
+        hierarchy={"tree": {"x1": "first", "x2": "first"}, "rule": "size", **lam},
+        path={"estimator": "relaxed"},
+        group={"variables": ["x3", "x4"], **lam},
+    )
+    app = open_page("report")
+    load(app, settings.to_json())
+    assert app.success[0].value == "The settings were loaded."
+    assert app.sidebar.select_slider(key="alpha").value == 0.1
+    assert app.sidebar.toggle(key="use_my_lambda").value
+    assert written[-1].files == analyse(data, settings).files
+
+
+def test_the_numbers_do_not_depend_on_the_alphas_tried_before(open_page, written):
+    app = open_page("report")
+    for alpha in (0.001, 0.2, 0.01):
+        app.sidebar.select_slider(key="alpha").set_value(alpha).run()
+    shown = written[-1]
+    settings = Settings.from_json(shown.files["settings.json"])
+    assert settings.alpha == 0.01
+    assert analyse(settings.origin.load(), settings).files == shown.files
+
+
+@pytest.mark.parametrize("simulated", [False, True])
+def test_a_named_file_is_asked_for_and_never_opened(open_page, tmp_path, simulated):
+    source = SIMULATION.load()
+    path = tmp_path / "on the server.csv"
+    source.to_frame().assign(height=source.y).to_csv(path, index=False)
+    origin = Origin("file", {"source": str(path), "response": "height", "exclude": ["x9"]})
+    if simulated:
+        origin = Origin("simulation", {"rng": 2}, origin)
+    app = open_page("report")
+    before = app.session_state.loaded
+    load(app, Settings.of(origin.load(), origin, 0.2).to_json())
+    assert "saved for other data" in app.warning[0].value
+    assert (app.session_state.loaded, app.session_state.alpha) == (before, 0.05)
+
+    load(app, path.read_bytes(), "settings-source", "renamed.csv")
+    assert not app.warning
+    assert (app.session_state.loaded.data.p, app.session_state.alpha) == (59, 0.2)
+
+
+def test_settings_for_other_data_apply_only_on_request(open_page, widget):
+    app = open_page("report")
+    load(app, Settings.of(SIMULATION.load(), alpha=0.01).to_json())
+    assert app.session_state.alpha == 0.05
+    widget(app, "button", "Use them on the data loaded now").click().run()
+    assert app.session_state.alpha == 0.01
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"format": 2}, "Update hdexplore"),
+        ({"alpha": 0.03}, "does not offer α = 3%"),
+        ({"alpha": 0.1, "intervals": {"rng": 7}}, "does not offer this rng"),
+        ({"alpha": 0.1, "intervals": {"lam": 0.1}}, "one λ"),
+    ],
+)
+def test_a_refused_file_changes_nothing(open_page, change, cause):
+    app = open_page("report")
+    before = app.session_state.loaded
+    file = json.loads(Settings.of(SIMULATION.load(), SIMULATION).to_json())
+    load(app, json.dumps(file | change))
+    assert cause in app.error[0].value
+    assert (app.session_state.loaded, app.session_state.alpha) == (before, 0.05)
