@@ -1,0 +1,43 @@
+"""The examples in the API reference and in the docstrings run, and print what they say."""
+
+import doctest
+import importlib
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+import hdexplore as hd
+
+ROOT = Path(__file__).resolve().parents[1]
+REFERENCE = (ROOT / "docs" / "api.md").read_text("utf-8")
+OPTIONS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+WITH_EXAMPLES = [
+    ".".join(path.relative_to(ROOT).with_suffix("").parts)
+    for path in sorted((ROOT / "hdexplore").rglob("*.py"))
+    if ">>> " in path.read_text("utf-8")
+]
+
+
+@pytest.mark.parametrize("module", WITH_EXAMPLES)
+def test_docstrings(module, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    failed, attempted = doctest.testmod(importlib.import_module(module), optionflags=OPTIONS)
+    assert attempted > 0
+    assert failed == 0
+
+
+def test_the_reference(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "sample_data", "sample_data")
+    # A fence would count as output. Blank lines in its place keep the line numbers.
+    text = re.sub(r"^```\w*$", "", REFERENCE, flags=re.MULTILINE)
+    examples = doctest.DocTestParser().get_doctest(text, {}, "api.md", "docs/api.md", 0)
+    failed, attempted = doctest.DocTestRunner(optionflags=OPTIONS).run(examples)
+    assert attempted > 0
+    assert failed == 0
+
+
+def test_the_reference_has_every_public_name():
+    assert [name for name in hd.__all__ if not re.search(rf"[`.]{name}\b", REFERENCE)] == []
