@@ -60,7 +60,7 @@ given_lambda = partial(
     Task,
     "intervals",
     f"Intervals, nodewise λ {LAMBDA_NODEWISE}",
-    partial(hd.desparsified_lasso, lam_nodewise=LAMBDA_NODEWISE),
+    partial(hd.desparsified_lasso, method="classic", lam_nodewise=LAMBDA_NODEWISE),
 )
 bootstrap = partial(
     Task,

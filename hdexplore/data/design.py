@@ -62,6 +62,10 @@ class Design(ABC):
             self._memory[key] = compute()
         return cast(_Value, self._memory[key])
 
+    def remembered(self, key: Hashable) -> Any:
+        """What `remember` holds for `key`, or None."""
+        return self._memory.get(key)
+
 
 class DenseDesign(Design):
     """A table held in memory, made from complete (n, p) values with no constant column."""

@@ -101,7 +101,7 @@ INTERVAL_METHODS = {
         "De-sparsified Lasso",
         "Assumes that few variables have an effect, and allows for strong correlation, heavy tails "
         "and unequal variances.",
-        settings=("lam", "lam_nodewise", "noise"),
+        settings=("lam", "noise"),
         adjustments=tuple(ADJUSTMENTS),
     ),
     "classic": Choice(
@@ -206,11 +206,7 @@ GROUP_STATISTICS = {
     ),
     "sum": Choice(
         "Sum of squared scores",
-        "Adds up many weak effects, and assumes equal variances and that the Lasso accounts for "
-        "the effects outside the group.",
-        vouched=False,
-        binary=False,
-        grouped=False,
+        "Adds up many weak effects, and assumes that few variables outside the group have one.",
         settings=("lam",),
     ),
 }

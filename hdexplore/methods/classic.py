@@ -15,7 +15,7 @@ from hdexplore.arrays import Floats, Ints
 from hdexplore.methods.estimates import Estimates, normal_p, twice
 from hdexplore.methods.max_statistic import MaxTest
 from hdexplore.methods.model import Model
-from hdexplore.methods.nodewise import Nodewise, nodewise_penalties
+from hdexplore.methods.nodewise import Nodewise, nodewise_penalty
 from hdexplore.methods.pilot import Pilot, fit_pilots
 from hdexplore.methods.start import Start
 
@@ -25,7 +25,7 @@ NOISES = ("constant", "sandwich", "larger")
 def classic_penalty(model: Model, lam_nodewise: float | None) -> float:
     """The user's nodewise λ, or else the cross-validated one."""
     with work.stage(None, 0, 0.1):
-        return nodewise_penalties(model).validated if lam_nodewise is None else lam_nodewise
+        return nodewise_penalty(model) if lam_nodewise is None else lam_nodewise
 
 
 def noise_level(pilot: Pilot) -> float:
@@ -41,7 +41,7 @@ def correctors(pilot: Pilot, columns: Ints, lam_nodewise: float) -> Floats:
     model = pilot.model
     weights = pilot.variances if model.logistic else None
     with work.stage("Taking each variable apart from the others"):
-        z, _ = Nodewise.of(model, weights).fit(columns, lam_nodewise)
+        z = Nodewise.of(model, weights).residuals(columns, lam_nodewise)
     x = model.design.columns(columns)
     overlap = np.einsum("kn,kn->k", z, x if weights is None else x * weights)
     return np.asarray(z / np.where(overlap == 0, np.inf, overlap)[:, None])

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints, Seed
 from hdexplore.data.dataset import Dataset
+from hdexplore.display import Displayable
 from hdexplore.errors import DataError
 from hdexplore.methods.model import Model, checked_lambdas
 
@@ -17,7 +18,7 @@ DEFAULT_FOLDS = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CrossValidation:
+class CrossValidation(Displayable):
     """The held-out `loss` at each of `lambdas`: its `mean`, and the standard error `se` of that."""
 
     lambdas: Floats
@@ -82,7 +83,8 @@ def cross_validate(
 ) -> CrossValidation:
     """Cross-validate the Lasso, standardising afresh in each fold.
 
-    `folds` is a count, or one label per sample. Drawn folds are stratified for a binary response.
+    `folds` is a count, or one label per sample. Drawn folds keep grouped samples together, and are
+    stratified for a binary response.
 
     >>> import hdexplore as hd
     >>> cv = hd.cross_validate(hd.simulate(n=100, p=500, active=3))
@@ -120,15 +122,18 @@ def fold_labels(model: Model, folds: int | ArrayLike, rng: Seed) -> Ints:
 
 
 def draw_folds(model: Model, count: int, rng: Seed) -> Ints:
-    """Deal the samples out to the folds in random order, class by class if y is binary."""
-    if not 2 <= count <= model.n:
-        raise DataError(f"Use between 2 and {model.n} folds (one per sample), not {count}.")
-    order = np.random.default_rng(rng).permutation(model.n)
+    """Deal the samples, or their groups, out to the folds: class by class if y is binary."""
+    units = model.units
+    if not 2 <= count <= units:
+        unit = "sample" if model.groups is None else "group"
+        raise DataError(f"Use between 2 and {units} folds (one per {unit}), not {count}.")
+    order = np.random.default_rng(rng).permutation(units)
     if model.logistic:
-        order = order[np.argsort(model.y[order], kind="stable")]
-    labels = np.empty(model.n, np.int64)
-    labels[order] = np.arange(model.n) % count
-    return labels
+        cases = model.unit_sums(model.y) / model.unit_sums(np.ones(model.n))
+        order = order[np.argsort(cases[order], kind="stable")]
+    labels = np.empty(units, np.int64)
+    labels[order] = np.arange(units) % count
+    return labels if model.groups is None else labels[model.groups]
 
 
 def _checked_labels(model: Model, folds: ArrayLike) -> Ints:

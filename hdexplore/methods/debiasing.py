@@ -1,89 +1,104 @@
-"""De-sparsify a pilot fit: the estimates and errors behind the intervals and the group tests."""
+"""The default intervals: the de-sparsified Lasso (Zhang and Zhang 2014) with a sparse pilot.
+
+With r the residual of a sparse model that leaves x_j out, and Z_j what is left of x_j after that
+model and a ridge regression on all other columns, b_j = Z_j'r / Z_j'x_j.
+
+Which model depends on whether x_j was there during the search. With it, the search flatters x_j.
+Without it, other variables stand in for x_j and belittle it. Where that can matter both are
+computed, the interval covers both, and the p-value is the larger.
+"""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
-from scipy.special import stdtr
+from scipy.special import logit
 
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints
-from hdexplore.methods.intervals import Estimates
-from hdexplore.methods.nodewise import Nodewise
-from hdexplore.methods.pilot import Pilot, fit_pilots
+from hdexplore.methods.estimates import Estimates
+from hdexplore.methods.noise import Noise
+from hdexplore.methods.scores import RIVALS, Controls, Scores
+from hdexplore.methods.selection import Selector
 
-Noise = Literal["constant", "sandwich", "larger"]
-
-_ALIASED = 0.02
-
-
-def two_sided(statistic: Floats, freedom: Floats | float) -> Floats:
-    return np.asarray(2 * stdtr(freedom, -abs(statistic)))
+_ALIASES_NAMED = 3
+_COLUMNS_AT_ONCE = 512
 
 
-def noise_of(directions: Floats, variances: Floats, form: Noise = "larger") -> Floats:
-    """The standard deviation of z'ε for each row z."""
-    squares = np.square(directions)
-    constant, sandwich = squares.sum(axis=1) * variances.mean(), squares @ variances
-    forms = {"constant": constant, "sandwich": sandwich, "larger": np.maximum(constant, sandwich)}
-    return np.asarray(np.sqrt(forms[form]))
+def debiased_estimates(selector: Selector, columns: Ints, form: Noise) -> Estimates:
+    """The estimates for some distinct columns, in increasing order."""
+    model, pilot, whole = selector.model, selector.pilot, selector.whole
+    table = _Table(np.empty((4, 2, len(columns))), np.empty((len(columns), model.units)))
+    contested = np.isin(columns, _contenders(selector))
+    plain, places = np.flatnonzero(~contested), np.flatnonzero(contested)
+    excluded = list(columns[places, None])
+
+    def estimate_plain(part: slice) -> None:
+        table.record(plain[part], whole.test(model.design.columns(columns[plain[part]]), form))
+
+    def estimate_contested(k: int) -> None:
+        j, x = excluded[k], model.design.columns(excluded[k])
+        without = selector.challenged(selector.search(screened[k]), rivals[k], screened[k])
+        beside = selector.search(np.concatenate([j, whole.columns]), without, forced=1)
+        controls = Controls(selector.background, beside[beside != j])
+        table.record(places[[k]], controls.test(x, form))
+        if model.logistic and np.isfinite(table.numbers[1, 0, places[k]]):
+            # One step from zero falls short of a large log odds ratio, so start from its own fit.
+            own = controls.given(j).corrected(controls.ridge_directions(x))
+            table.numbers[:2, 0, places[[k]]] = own
+        table.record(places[[k]], Controls(selector.background, without).test(x, form), slice(1, 2))
+
+    with work.stage("Estimating each effect", 0.1, 0.5):
+        work.parallel_map(estimate_plain, work.slices(len(plain), _COLUMNS_AT_ONCE))
+    with work.stage("Refitting without each selected variable", 0.5, 0.8):
+        screened = selector.screened(excluded)
+    with work.stage("Refitting without each selected variable", 0.8, 0.9):
+        rivals, aliased = selector.rivals(columns[places], excluded)
+    with work.stage("Refitting without each selected variable", 0.9, 1):
+        work.parallel_map(estimate_contested, range(len(places)))
+
+    aliased &= np.isin(columns[places], pilot.support)
+    aliases = {int(columns[places[k]]): rivals[k][:_ALIASES_NAMED] for k in np.flatnonzero(aliased)}
+    estimate, error, freedom, p_value = table.numbers
+    if model.logistic:
+        stretch = _attenuation(selector)
+        estimate, error = (np.vstack([rows, stretch * rows[0]]) for rows in (estimate, error))
+        freedom = np.vstack([freedom, freedom[0]])
+    lasso = pilot.coef_of(columns)
+    return Estimates(
+        columns, estimate, error, freedom, p_value.max(axis=0), lasso, aliases, table.directions
+    )
 
 
-@dataclass(frozen=True, eq=False)
-class Debiaser:
-    pilot: Pilot
-    lam: float
-    lam_nodewise: float
-    classic: bool = False
-    noise: Noise = "larger"
+def _attenuation(selector: Selector) -> float:
+    """By how much the effects that the sparse model misses may have shrunk its log odds ratios.
 
-    def nodewise(self, pilot: Pilot) -> Nodewise:
-        return Nodewise.of(pilot.model, pilot.variances if pilot.model.logistic else None)
+    Leaving out log odds of variance v divides the others by about √(1 + 0.346v), even where they
+    are independent (Zeger, Liang and Albert 1988). The Lasso's whole support bounds v.
+    """
+    whole = selector.whole
+    generous = Controls(selector.background, np.union1d(selector.pilot.support, whole.columns))
+    missed = logit(generous.mean).var() - logit(whole.mean).var()
+    return float(np.sqrt(1 + 0.346 * max(missed, 0)))
 
-    def estimates(self, columns: Ints) -> Estimates:
-        pilot, model = self.pilot, self.pilot.model
-        nodewise = self.nodewise(pilot)
-        with work.stage("Taking each variable apart from the others"):
-            z, fits = nodewise.fit(columns, self.lam_nodewise)
-        first = self._correct(pilot, columns, z)
-        both = np.stack([first, first], axis=1)
-        p_value = two_sided(np.nan_to_num(first[0] / first[1]), first[2])
-        selected = np.isin(columns, pilot.support)
-        aliased = selected & (nodewise.leftover(columns, z) < _ALIASED) & (not self.classic)
-        again = np.flatnonzero(selected if model.logistic else aliased)
-        with work.stage(None, 1, 1):
-            others = fit_pilots(model, self.lam, list(columns[again, None]), pilot.support)
-            for k, other in zip(again, others, strict=True):
-                one = columns[[k]]
-                if model.logistic:
-                    again_z = self.nodewise(other).fit(one, self.lam_nodewise)[0]
-                    estimate, error, freedom = self._correct(other, one, again_z)
-                    p_value[k] = two_sided(estimate / error, freedom)[0]
-                else:
-                    both[:, 1, [k]] = estimate, error, freedom = self._correct(other, one, z[[k]])
-                    p_value[k] = max(p_value[k], two_sided(estimate / error, freedom)[0])
-        aliases = {}
-        for k in np.flatnonzero(aliased):
-            near, weight = fits.nonzero(k)
-            aliases[int(columns[k])] = near[np.argsort(-abs(weight))[:3]]
-        directions = z * np.sqrt(pilot.variances) if model.logistic else z
-        lasso = pilot.coef_of(columns)
-        return Estimates(columns, both[0], both[1], both[2], p_value, lasso, aliases, directions)
 
-    def _correct(self, pilot: Pilot, columns: Ints, z: Floats) -> Floats:
-        model = pilot.model
-        x = model.design.columns(columns)
-        plain = self.classic or model.logistic
-        start, inflation = (pilot, 1.0) if plain else (pilot.halfway(), pilot.inflation)
-        if model.logistic:
-            overlap = np.einsum("kn,kn,n->k", z, x, pilot.variances)
-            noise = noise_of(z, pilot.variances, "sandwich")
-        else:
-            overlap = np.einsum("kn,kn->k", z, x)
-            noise = noise_of(z, self.pilot.variances, self.noise)
-            if self.classic and self.noise == "sandwich":
-                noise = np.sqrt(model.n) * (z * pilot.residual).std(axis=1)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            estimate = start.coef_of(columns) + inflation * (z @ start.residual) / overlap
-            error = np.where(overlap == 0, np.inf, np.sqrt(inflation) * noise / abs(overlap))
-        return np.array([estimate, error, np.full(len(z), np.inf if plain else pilot.freedom)])
+def _contenders(selector: Selector) -> Ints:
+    """The variables whose presence could change the search: those selected, or nearly."""
+    whole = selector.whole
+    rivals, _ = selector.rivals(whole.columns, list(whole.columns[:, None]))
+    next_in_line = np.argsort(-whole.pull())[:RIVALS]
+    return np.concatenate([selector.pilot.support, next_in_line, *rivals])
+
+
+@dataclass(frozen=True)
+class _Table:
+    numbers: Floats
+    """Estimates, errors, degrees of freedom and p-values, in two versions, by column."""
+    directions: Floats
+
+    def record(self, places: Ints, scores: Scores, versions: slice = slice(None)) -> None:
+        """Where the controls reproduce a variable, its estimate is NaN and its error infinite."""
+        slope = np.where(scores.slope == 0, np.nan, scores.slope)
+        error = np.where(scores.slope == 0, np.inf, scores.noise / abs(slope))
+        rows = [scores.score / slope, error, np.full(len(places), scores.freedom), scores.p_value]
+        self.numbers[:, versions, places] = np.array(rows)[:, None]
+        self.directions[places] = scores.directions

@@ -2,24 +2,25 @@
 
 from hdexplore import work
 from hdexplore.arrays import Ints
-from hdexplore.methods.debiasing import Debiaser, Noise
+from hdexplore.methods.debiasing import debiased_estimates
 from hdexplore.methods.estimates import Estimates
 from hdexplore.methods.group_test import GroupTest
-from hdexplore.methods.nodewise import nodewise_penalties
+from hdexplore.methods.least_squares import least_squares_estimates
+from hdexplore.methods.noise import Noise
+from hdexplore.methods.selection import Selector
 from hdexplore.methods.start import GroupTester, Start
 
 
-def default_estimates(
-    start: Start, columns: Ints, lam_nodewise: float | None = None, noise: Noise | None = None
-) -> tuple[Estimates, float]:
-    """The estimates for some distinct columns, and the nodewise λ behind them."""
-    if lam_nodewise is None:
-        with work.stage(None, 0, 0.1):
-            lam_nodewise = nodewise_penalties(start.model).lowered
-    with work.stage(None, 0.1, 1):
-        debiaser = Debiaser(start.pilot, start.lam, lam_nodewise, False, noise or "larger")
-        return debiaser.estimates(columns), lam_nodewise
+def default_estimates(start: Start, columns: Ints, noise: Noise = "larger") -> Estimates:
+    """The estimates for some distinct columns, in increasing order."""
+    if not start.lam_given and (plain := least_squares_estimates(start.pilot, columns, noise)):
+        return plain
+    with work.stage(None, 0, 0.2):
+        selector = Selector(start.pilot, start.lam)
+    with work.stage(None, 0.2, 1):
+        return debiased_estimates(selector, columns, noise)
 
 
-def default_group_test(start: Start) -> GroupTester:
-    return GroupTest(Debiaser(start.pilot, start.lam, nodewise_penalties(start.model).lowered))
+def default_group_test(start: Start, by_size: bool) -> GroupTester:
+    """`by_size` says that a tree will give each group a share of α in proportion to its size."""
+    return GroupTest(Selector(start.pilot, start.lam), by_size=by_size)

@@ -12,13 +12,13 @@ from hdexplore.data.twins import find_twins
 from hdexplore.errors import DataError
 from hdexplore.methods import bootstrap, classic, splitting
 from hdexplore.methods.catalogue import INTERVAL_METHODS, WIDE, look_up
-from hdexplore.methods.debiasing import Noise
 from hdexplore.methods.defaults import default_estimates
 from hdexplore.methods.estimates import Estimates
 from hdexplore.methods.hierarchy import members_of_small_findings
 from hdexplore.methods.intervals import Intervals, checked_adjustment
 from hdexplore.methods.javanmard_montanari import jm_estimates
 from hdexplore.methods.model import check_choice, checked_lambdas, checked_share, column_numbers
+from hdexplore.methods.noise import Noise
 from hdexplore.methods.ridge_projection import ridge_estimates
 from hdexplore.methods.split_intervals import split_estimates
 from hdexplore.methods.start import Start, checked_draws
@@ -141,7 +141,7 @@ def _estimate(
             "at a nodewise λ of 0. Use one above 0."
         )
     if method == "default":
-        return *default_estimates(start, columns, given.lam_nodewise, given.noise), ()
+        return default_estimates(start, columns, given.noise or "larger"), None, ()
     if method == "ridge-projection":
         return ridge_estimates(start, columns, given.lam_ridge), None, ()
     if method == "multi-split":

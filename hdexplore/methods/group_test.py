@@ -1,41 +1,136 @@
-"""The default test that a group of variables holds an effect, allowing for all the others."""
+"""The default test that a group of variables holds an effect, allowing for all the others.
+
+It shares α between two statistics. The *lead* test asks whether the group's strongest variable is
+needed, and pays by Bonferroni for the group's size. The *sum* test adds up many weak effects.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from hdexplore import work
 from hdexplore.arrays import Floats, Ints
-from hdexplore.methods.debiasing import Debiaser, noise_of, two_sided
-from hdexplore.methods.pilot import Pilot, fit_pilots
+from hdexplore.methods.diffuse import diffuse_p_values
+from hdexplore.methods.scores import RIVALS, Controls
+from hdexplore.methods.selection import Selector
 
-_EXTRA_CANDIDATES = 3
+_SUM_SHARE = 0.2
+_SUM_FROM = 20  # variables in a group
+_LEADS = 2
+_NEIGHBOURHOOD = 64
+_SETTLED = 0.001
+_HOPELESS = 0.2
+
+_Lead = tuple[int, tuple[int, ...]]
+"""A variable, and the columns that are left out with it."""
 
 
-@dataclass(frozen=True, eq=False)
 class GroupTest:
-    debiaser: Debiaser
+    """Raw p-values of groups of distinct columns.
 
-    def p_values(self, groups: Sequence[Ints]) -> Floats:
-        full = self.debiaser.pilot
-        refit = [k for k, group in enumerate(groups) if np.isin(full.support, group).any()]
-        fits = fit_pilots(full.model, self.debiaser.lam, [groups[k] for k in refit], full.support)
-        outside = dict(zip(refit, fits, strict=True))
-        return np.array([self._test(g, outside.get(k, full)) for k, g in enumerate(groups)])
+    With `by_size`, the caller will multiply each by about p/|G|, as the size rules of a tree do.
+    """
 
-    def _test(self, group: Ints, outside: Pilot) -> float:
-        full, model = self.debiaser.pilot, outside.model
-        start = outside.refitted() if model.logistic else outside.halfway()
-        pull = abs(model.design.products(start.residual[None])[0, group])
-        candidates = np.union1d(
-            np.intersect1d(full.support, group), group[np.argsort(-pull)[:_EXTRA_CANDIDATES]]
-        )
-        nodewise = self.debiaser.nodewise(start)
-        w, _ = nodewise.fit(candidates, self.debiaser.lam_nodewise, [group] * len(candidates))
-        if model.logistic:
-            score = np.nan_to_num(w @ start.residual / noise_of(w, start.variances, "sandwich"))
-            return min(len(group) * two_sided(score, np.inf).min(), 1.0)
-        score = np.sqrt(outside.inflation) * (w @ start.residual) / noise_of(w, full.variances)
-        least = two_sided(np.nan_to_num(score), outside.freedom).min()
-        least = min(least, self.debiaser.estimates(candidates).p_value.min())
-        return float(min(2 * len(group) * least, 1.0))
+    def __init__(self, selector: Selector, *, by_size: bool) -> None:
+        self._selector, self._model = selector, selector.model
+        selected = selector.whole.columns
+        self._rank = np.full(self._model.p, np.inf)
+        self._rank[selected] = np.arange(len(selected))
+        self._pull = selector.whole.pull()
+        # Only a neighbour of a variable with an effect can be mistaken for it. So telling rivals
+        # apart is a smaller family of tests than finding an effect among all p variables.
+        neighbours = RIVALS * (len(selected) + 1)
+        self._rival_share = min(neighbours / self._model.p, 1) if by_size else 1.0
+        self._closeness: dict[int, Floats] = {}
+        self._known: dict[_Lead, float] = {}
+
+    def p_values(self, groups: Sequence[Ints], /) -> Floats:
+        leads = [self._leads(group) for group in groups]
+        new = dict.fromkeys(lead for some in leads for lead in some if lead not in self._known)
+        with work.stage("Testing groups", 0, 0.7):
+            self._test(list(new))
+        sizes = np.array([len(group) for group in groups])
+        p_values = sizes * np.array([min(self._known[k] for k in some) for some in leads])
+        large = sizes >= _SUM_FROM
+        p_values[large] /= 1 - _SUM_SHARE
+        # Where the lead test has settled the matter, leaving out the other one only costs digits.
+        unsettled = np.flatnonzero(large & (p_values * self._model.p / sizes > _SETTLED))
+        with work.stage("Testing groups", 0.7, 1):
+            sums = diffuse_p_values(self._selector, [groups[k] for k in unsettled.tolist()])
+        p_values[unsettled] = np.minimum(p_values[unsettled], sums / _SUM_SHARE)
+        return np.asarray(np.minimum(p_values, 1))
+
+    def _leads(self, group: Ints) -> list[_Lead]:
+        """The group's strongest variables, each with its nearest unselected fellow members.
+
+        Any subset of the group may be left out, as the hypothesis says that none has an effect.
+        Leaving out its neighbours spares a variable from being told apart from them. Other
+        selected members stay available as controls, so that their effects are not noise.
+        """
+        rank = self._rank[group]
+        strongest = group[np.argsort(rank)[: min(_LEADS, np.isfinite(rank).sum())]]
+        if len(strongest) == 0:
+            strongest = group[[self._pull[group].argmax()]]
+        leads = []
+        for j in strongest.tolist():
+            fellows = group[np.isinf(rank) & (group != j)]
+            if len(fellows) > _NEIGHBOURHOOD:
+                nearest = np.argpartition(-self._correlations(j)[fellows], _NEIGHBOURHOOD)
+                fellows = fellows[nearest[:_NEIGHBOURHOOD]]
+            leads.append((j, tuple(sorted([j, *fellows.tolist()]))))
+        return leads
+
+    def _correlations(self, j: int) -> Floats:
+        if j not in self._closeness:
+            design = self._model.design
+            self._closeness[j] = abs(design.products(design.rough_columns(np.array([j])))[0])
+        return self._closeness[j]
+
+    def _test(self, leads: list[_Lead]) -> None:
+        """Screen every lead cheaply, and then examine those that could be significant."""
+        selector, excluded = self._selector, [np.array(columns) for _, columns in leads]
+        columns = np.array([j for j, _ in leads], np.int64)
+        with work.stage(None, 0, 0.5):
+            screened = selector.screened(excluded)
+            selector.background.prepare(excluded)
+
+        def glance(k: int) -> tuple[Controls, float]:
+            fit = Controls(selector.background.without(excluded[k]), selector.search(screened[k]))
+            return fit, self._p_value(fit, columns[k])
+
+        def examine(place: int) -> float:
+            k = hopeful[place]
+            fit = glances[k][0]
+            controls = selector.challenged(fit.columns, rivals[place], screened[k])
+            return self._against_rivals(Controls(fit.background, controls), columns[k], excluded[k])
+
+        with work.stage(None, 0.5, 0.7):
+            glances = work.parallel_map(glance, range(len(leads)))
+        p_values = np.array([p_value for _, p_value in glances])
+        sizes = np.array([len(some) for some in excluded])
+        hopeful = np.flatnonzero(p_values * np.minimum(sizes, _NEIGHBOURHOOD // 2) < _HOPELESS)
+        with work.stage(None, 0.7, 0.8):
+            rivals, _ = selector.rivals(columns[hopeful], [excluded[k] for k in hopeful])
+        with work.stage(None, 0.8, 1):
+            p_values[hopeful] = work.parallel_map(examine, range(len(hopeful)))
+        self._known.update(zip(leads, p_values.tolist(), strict=True))
+
+    def _p_value(self, fit: Controls, j: int) -> float:
+        return float(fit.test(self._model.design.columns(np.array([j]))).p_value[0])
+
+    def _against_rivals(self, fit: Controls, j: int, excluded: Ints) -> float:
+        """Variable j has to be significant, and to stay so beside any one rival.
+
+        This is an intersection-union test, so taking the larger p-value costs no α. It covers the
+        case that the rival has the effect, and was too weak to be selected.
+        """
+        alone = beside_rival = self._p_value(fit, j)
+        # A control that is there only because j was left out stands in for j: it is a rival.
+        stand_ins = fit.columns[np.isinf(self._rank[fit.columns])]
+        if len(stand_ins):
+            rows, solved = self._selector.background.regression(np.append(stand_ins, j))
+            closest = stand_ins[abs(solved[self._model.u : -2] @ rows[-2]).argmax()]
+            fit = Controls(fit.background, fit.columns[fit.columns != closest])
+            alone = self._p_value(fit, j)
+        challenged = self._p_value(fit.given(fit.strongest_rival(j, excluded)), j)
+        return max(alone, self._rival_share * max(beside_rival, challenged))

@@ -12,6 +12,7 @@ from hdexplore.arrays import Floats, Ints, Seed
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.twins import find_twins
 from hdexplore.data.wording import counted, listing
+from hdexplore.display import Displayable
 from hdexplore.errors import DataError
 from hdexplore.methods import max_statistic, splitting
 from hdexplore.methods.catalogue import HIERARCHY_METHODS, RULES, look_up
@@ -67,11 +68,11 @@ class Search:
         if self._contenders is None or len(self._contenders.table) < wanted:
             pull = abs(start.model.design.products(start.pilot.residual[None])[0])
             columns = np.sort(np.argsort(-pull, kind="stable")[:wanted])
-            estimates, lam_nodewise = default_estimates(start, columns)
+            estimates = default_estimates(start, columns)
             rows = find_twins(start.data.design).first[columns]
             self._contenders = Intervals(
                 start.data, "default", 0.95, "holm", False, start.lam, start.lam_given,
-                lam_nodewise, (), estimates, rows, True, start.seed,
+                None, (), estimates, rows, True, start.seed,
             )  # fmt: skip
         return self._contenders
 
@@ -95,7 +96,7 @@ class Search:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class HierarchicalTest:
+class HierarchicalTest(Displayable):
     """The smallest groups of variables that each hold an effect, at familywise error rate `alpha`.
 
     Attributes:
@@ -218,7 +219,6 @@ def hierarchical_test(
     if "rule" in choice.settings:
         rule = rule or "inheritance"
         look_up(RULES, rule, "The rule")
-    make_test = _tester(method, draws)
     with work.running(progress):
         with work.stage(None, 0, 0.2):
             built, notes = build_tree(data, tree)
@@ -228,6 +228,7 @@ def hierarchical_test(
             shaffer = False
         elif built.flat:
             raise DataError(f"“{choice.title}” needs a tree. For sets, use another method.")
+        make_test = _tester(method, draws, by_size=rule != "depth" and not built.flat)
         with work.stage(None, 0.2, 0.35):
             start = Start.of(data, lam, rng)
         ready = 0.45 if method == "default" else 0.85
@@ -246,7 +247,7 @@ def members_of_small_findings(start: Start, largest: int, alpha: float = 0.05) -
         tree = cluster_variables(start.data)
     with work.stage(None, 0.5, 1):
         rule = Rule(tree, "inheritance", True)
-        search = Search(start, tree, lambda _: default_group_test(start), rule)
+        search = Search(start, tree, lambda _: default_group_test(start, True), rule)
         nodes = _findings(tree, search.p_adjusted(alpha), alpha)
     small = [tree.columns(node) for node in nodes if len(tree.columns(node)) <= largest]
     return np.concatenate([np.empty(0, np.int64), *small])
@@ -257,7 +258,7 @@ def _findings(tree: Tree, p_adjusted: Floats, alpha: float) -> Ints:
     return np.setdiff1d(rejected, tree.parent[rejected])
 
 
-def _tester(method: str, draws: int | None) -> Callable[[Start, Ints], GroupTester]:
+def _tester(method: str, draws: int | None, by_size: bool) -> Callable[[Start, Ints], GroupTester]:
     """What makes the method's test, from the start and the order of the tree."""
     if method == "max":
         count = checked_draws(draws, max_statistic.DRAWS, max_statistic.FEWEST_DRAWS)
@@ -265,7 +266,7 @@ def _tester(method: str, draws: int | None) -> Callable[[Start, Ints], GroupTest
     if method == "multi-split":
         count = checked_draws(draws, splitting.TREE_SPLITS, *splitting.SPLITS_ALLOWED)
         return lambda start, _: splitting.SplitTest(splitting.screened_splits(start, count))
-    return lambda start, _: default_group_test(start)
+    return lambda start, _: default_group_test(start, by_size)
 
 
 def _notes(data: Dataset, method: str) -> tuple[str, ...]:

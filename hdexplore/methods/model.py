@@ -27,13 +27,15 @@ class Model:
     y: Floats
     covariates: Design
     logistic: bool
+    groups: Ints | None = None
+    """Labels from 0 of the samples that belong together."""
 
     @classmethod
     def of(cls, data: Dataset, *, distinct: bool = False) -> "Model":
         """The model of a data set. With `distinct`, identical columns count once."""
         design = find_twins(data.design).design if distinct else data.design
         covariates = DenseDesign(data.covariates.to_numpy(np.float64))
-        return cls(design, data.y, covariates, data.family == "binomial")
+        return cls(design, data.y, covariates, data.family == "binomial", data.groups)
 
     @property
     def n(self) -> int:
@@ -51,6 +53,15 @@ class Model:
     @property
     def u(self) -> int:
         return 1 + self.covariates.p
+
+    @property
+    def units(self) -> int:
+        """The number of independent units: groups, or else samples."""
+        return self.n if self.groups is None else int(self.groups.max()) + 1
+
+    def unit_sums(self, rows: Floats) -> Floats:
+        """Sum each row over the samples of each unit."""
+        return rows if self.groups is None else sum_by(rows, self.groups)
 
     def mean(self, predictor: Floats) -> Floats:
         """The expected response at a linear predictor."""
@@ -84,7 +95,8 @@ class Model:
         """y less its fit on the unpenalised columns alone."""
         if self.u == 1:
             return np.asarray(self.y - self.y.mean())
-        fit = self.solve(1.0, excluded=[np.arange(self.p)])
+        # With every column left out, λ only sets the precision.
+        fit = self.solve(1e-6 * self.y.std(), excluded=[np.arange(self.p)])
         return np.asarray(self.y - self.mean(fit.predictor[0]))
 
     def default_lambdas(self, count: int = 100) -> Floats:
@@ -93,7 +105,16 @@ class Model:
         largest = abs(self.design.products(residual[None])).max() / self.n
         # Columns that are orthogonal to y leave only rounding error, which is no scale for λ.
         largest = max(largest, 1e-8 * np.sqrt(np.mean(residual**2)))
+        # A logistic fit at the very edge could keep a coefficient the size of its tolerance.
+        largest *= 1 + 2e-6 * self.logistic
         return np.asarray(largest * np.logspace(0, -4 if self.n > self.p else -2, count))
+
+
+def sum_by(rows: Floats, labels: Ints) -> Floats:
+    """Sum along the last axis within labels, which run from 0 with no gap."""
+    order = np.argsort(labels, kind="stable")
+    starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
+    return np.add.reduceat(rows[..., order], starts, axis=-1)
 
 
 def checked_lambdas(lambdas: object, name: str = "λ") -> Floats:
@@ -108,6 +129,14 @@ def checked_lambdas(lambdas: object, name: str = "λ") -> Floats:
     if len(unusable):
         raise DataError(f"{name} must be finite and at least 0, not {unusable[0]}.")
     return -np.sort(-values)
+
+
+def checked_lambda(lam: object, name: str = "λ") -> float:
+    """The user's single penalty."""
+    values = checked_lambdas(lam, name)
+    if len(values) > 1:
+        raise DataError(f"{name} must be one number, not {len(values)} of them.")
+    return float(values[0])
 
 
 def checked_share(value: float, name: str) -> float:

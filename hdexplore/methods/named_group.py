@@ -15,9 +15,10 @@ from hdexplore.methods import bootstrap, max_statistic
 from hdexplore.methods.catalogue import GROUP_STATISTICS, look_up
 from hdexplore.methods.classic import classic_max_test, classic_penalty
 from hdexplore.methods.defaults import default_group_test
+from hdexplore.methods.diffuse import diffuse_p_values
 from hdexplore.methods.model import column_numbers
+from hdexplore.methods.selection import Selector
 from hdexplore.methods.start import Start, checked_draws
-from hdexplore.methods.sum_statistic import sum_p_value
 
 
 @dataclass(frozen=True, repr=False)
@@ -86,11 +87,11 @@ def group_test(
 
 def _p_value(statistic: str, start: Start, group: Ints, draws: int) -> float:
     if statistic == "sum":
-        return sum_p_value(start, group)
+        return float(diffuse_p_values(Selector(start.pilot, start.lam), [group])[0])
     if statistic == "bootstrap-max":
         return bootstrap.bootstrap_max_p(start, group, classic_penalty(start.model, None), draws)
     with work.stage(None, 0, 0.7):
         by_max = statistic == "max"
-        test = classic_max_test(start, group, draws) if by_max else default_group_test(start)
+        test = classic_max_test(start, group, draws) if by_max else default_group_test(start, False)
     with work.stage(None, 0.7, 1):
         return float(test.p_values([group])[0])

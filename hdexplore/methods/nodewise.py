@@ -12,7 +12,6 @@ from hdexplore.solvers.lasso import Problems, Solutions, solve_lasso
 
 _SAMPLED_COLUMNS = 20
 _GRID = np.geomspace(0.8, 0.01, 26)
-_VARIANCE_ALLOWANCE = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +51,14 @@ class Nodewise:
         spread = np.nan_to_num(self.spread[columns], posinf=0)
         return (problems.targets - fits.predictor) * spread[:, None], fits
 
+    def residuals(self, columns: Ints, lam: float) -> Floats:
+        """The residuals of `fit`. Those of all columns at the tuned λ are remembered."""
+        design, covariates = self.model.design, self.model.unpenalised.tobytes()
+        tuned = design.remembered(("nodewise penalty", covariates))
+        if len(columns) < design.p or np.ptp(self.weights) or lam != tuned:
+            return self.fit(columns, lam)[0]
+        return design.remember(("nodewise", covariates), lambda: self.fit(columns, lam)[0])
+
     def leftover(self, columns: Ints, residuals: Floats) -> Floats:
         """The share of each column's variance that its residual keeps."""
         return np.asarray(np.square(residuals) @ self.weights / self.spread[columns] ** 2)
@@ -69,28 +76,18 @@ class Nodewise:
         )
 
 
-@dataclass(frozen=True)
-class NodewisePenalties:
-    """Two choices of λ for the nodewise regressions."""
-
-    validated: float
-    """The one that predicts the columns best."""
-    lowered: float
-    """A smaller one, which buys less bias with a quarter more variance (Zhang and Zhang 2014)."""
-
-
-def nodewise_penalties(model: Model) -> NodewisePenalties:
-    """Choose them from a sample of columns. They depend on X and the covariates alone."""
+def nodewise_penalty(model: Model) -> float:
+    """The λ that best predicts a sample of columns. It depends on X and the covariates alone."""
     with work.stage("Tuning the nodewise regressions"):
-        key = ("nodewise penalties", model.unpenalised.tobytes())
+        key = ("nodewise penalty", model.unpenalised.tobytes())
         return model.design.remember(key, lambda: _tune(Nodewise.of(model)))
 
 
-def _tune(nodewise: Nodewise) -> NodewisePenalties:
+def _tune(nodewise: Nodewise) -> float:
     model, rng = nodewise.model, np.random.default_rng(0)
     usable = np.flatnonzero(np.isfinite(nodewise.spread))
     if len(usable) < 2:
-        return NodewisePenalties(_GRID[0], _GRID[0])
+        return float(_GRID[0])
     columns = np.resize(rng.permutation(usable), _SAMPLED_COLUMNS)
     # Each column holds out its own fifth of the samples: many columns teach more than many folds.
     training = rng.permuted(np.tile(np.arange(model.n) % 5 > 0, (len(columns), 1)), axis=1)
@@ -99,18 +96,6 @@ def _tune(nodewise: Nodewise) -> NodewisePenalties:
     def enough(losses: Floats) -> bool:
         return bool(losses.sum(axis=0).argmin() < losses.shape[1] - 3)
 
-    with work.stage(None, 0, 0.5):
-        problems = nodewise._problems(columns, _GRID, weights, None)
-        losses = solve_lasso(model.design, problems, enough=enough).test_loss
-    best = int(losses.sum(axis=0).argmin())
-
-    grid = _GRID[best] * np.geomspace(1, 0.25, 9)
-    with work.stage(None, 0.5, 1):
-        problems = nodewise._problems(columns, grid, nodewise.weights[None], None)
-        fits = solve_lasso(model.design, problems)
-    # By the optimality conditions, Z'x/n = ‖Z‖²/n + λ‖γ‖₁.
-    sizes = np.concatenate([[0], np.cumsum(abs(fits.values) * nodewise.spread[fits.columns])])
-    overlap = fits.train_loss + grid * (sizes[fits.starts + fits.sizes] - sizes[fits.starts])
-    variance = np.mean(fits.train_loss / overlap**2, axis=0)
-    affordable = np.cumprod(variance <= _VARIANCE_ALLOWANCE * variance[0]).sum()
-    return NodewisePenalties(float(grid[0]), float(grid[affordable - 1]))
+    problems = nodewise._problems(columns, _GRID, weights, None)
+    losses = solve_lasso(model.design, problems, enough=enough).test_loss
+    return float(_GRID[losses.sum(axis=0).argmin()])

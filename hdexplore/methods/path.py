@@ -9,12 +9,13 @@ from numpy.typing import ArrayLike
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints
 from hdexplore.data.dataset import Dataset
-from hdexplore.methods.model import Model, checked_lambdas
+from hdexplore.display import Displayable
+from hdexplore.methods.model import Model, checked_lambda, checked_lambdas
 from hdexplore.solvers.lasso import Solutions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LassoPath:
+class LassoPath(Displayable):
     """The Lasso at each of `lambdas`, largest first, in the data's own names and units."""
 
     data: Dataset
@@ -26,7 +27,8 @@ class LassoPath:
         sizes = self._fits.sizes[0]
         return (
             f"{type(self).__name__}({len(self.lambdas)} values of λ from {self.lambdas[0]:.3g} to "
-            f"{self.lambdas[-1]:.3g}, selecting {sizes[0]} to {sizes[-1]} of {self.data.p} variables)"
+            f"{self.lambdas[-1]:.3g}, selecting {sizes[0]} to {sizes[-1]} of "
+            f"{self.data.p} variables)"
         )
 
     @property
@@ -73,7 +75,7 @@ class LassoPath:
 
     def at(self, lam: float) -> "pd.Series[float]":
         """The non-zero coefficients at any λ, covariates first. Off the grid it is solved anew."""
-        (lam,) = checked_lambdas(lam)
+        lam = checked_lambda(lam)
         levels = np.flatnonzero(self.lambdas == lam)
         if len(levels) == 0:
             return self._solved_at(lam).at(lam)

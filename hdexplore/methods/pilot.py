@@ -1,4 +1,4 @@
-"""The first fit of y, which intervals and tests then correct for its bias."""
+"""The Lasso fit of y from which intervals and tests start."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -33,11 +33,6 @@ class Pilot:
         return max(self.model.n - self.model.u - len(self.support), 1)
 
     @property
-    def inflation(self) -> float:
-        """f = (n - u)/ν, which gives back what the fit has absorbed (Bellec and Zhang 2022)."""
-        return (self.model.n - self.model.u) / self.freedom
-
-    @property
     def variances(self) -> Floats:
         """An estimate of each sample's error variance."""
         if self.model.logistic:
@@ -45,33 +40,15 @@ class Pilot:
             return np.maximum(mean * (1 - mean), 1e-5)
         return self.residual**2 * self.model.n / self.freedom
 
+    @property
+    def ranked(self) -> Ints:
+        """The support, largest coefficient first."""
+        return self.support[np.argsort(-abs(self.coef))]
+
     def coef_of(self, columns: Ints) -> Floats:
         everywhere = np.zeros(self.model.p)
         everywhere[self.support] = self.coef
         return everywhere[columns]
-
-    def refitted(self) -> "Pilot":
-        """Least squares on the support, or lightly ridged maximum likelihood."""
-        model = self.model
-        x = np.vstack([model.unpenalised, model.design.columns(self.support)])
-        ridge = np.repeat([1e-12, 1.0 if model.logistic else 1e-12], [model.u, len(self.support)])
-        coef, predictor = np.zeros(len(x)), np.zeros(model.n)
-        for _ in range(50 if model.logistic else 1):
-            mean = model.mean(predictor)
-            weights = mean * (1 - mean) if model.logistic else 1.0
-            hessian = (x * weights) @ x.T + np.diag(ridge)
-            step = np.linalg.solve(hessian, x @ (model.y - mean) - ridge * coef)
-            coef += step
-            predictor = coef @ x
-            if abs(step).max() < 1e-8:
-                break
-        return Pilot(model, self.support, coef[model.u :], predictor)
-
-    def halfway(self) -> "Pilot":
-        """Halfway to the refit: less shrunk than the Lasso, and less overfitted than the refit."""
-        refit = self.refitted()
-        coef, predictor = (self.coef + refit.coef) / 2, (self.predictor + refit.predictor) / 2
-        return Pilot(self.model, self.support, coef, predictor)
 
 
 def fit_pilots(
@@ -87,10 +64,11 @@ def fit_pilots(
 def choose_pilot(model: Model, lam: float | None, rng: Seed) -> tuple[float, Pilot, Folds]:
     """The Lasso at the user's λ, or else at the one-standard-error λ; and the folds used."""
     folds = Folds.of(model, draw_folds(model, DEFAULT_FOLDS, rng))
-    if model.n - model.u < MIN_FREEDOM:
+    if model.units - model.u < MIN_FREEDOM:
         raise DataError(
-            f"{model.n} samples are too few for {model.u - 1} covariates: at least {MIN_FREEDOM} "
-            "degrees of freedom must be left to estimate the noise. Use fewer covariates."
+            f"{model.units} independent samples are too few for {model.u - 1} covariates: at "
+            f"least {MIN_FREEDOM} degrees of freedom must be left to estimate the noise. Use fewer "
+            "covariates."
         )
     if lam is None:
         with work.stage("Choosing λ by cross-validation"):

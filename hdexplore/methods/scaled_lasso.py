@@ -8,7 +8,7 @@ import pandas as pd
 from hdexplore import work
 from hdexplore.data.dataset import Dataset
 from hdexplore.errors import DataError
-from hdexplore.methods.model import Model, checked_lambdas, checked_share
+from hdexplore.methods.model import Model, checked_lambda, checked_share
 from hdexplore.methods.path import lasso_path
 
 
@@ -43,7 +43,7 @@ def scaled_lasso(
             "The scaled Lasso needs a numeric response: a binary one has no noise level."
         )
     penalty = universal_penalty(data.n, data.p) if penalty is None else penalty
-    (penalty,) = checked_lambdas(penalty, "The penalty")
+    penalty = checked_lambda(penalty, "The penalty")
     with work.running(progress), work.stage("Estimating the noise level"):
         sigma = _noise_level(Model.of(data), penalty)
         lam = float(sigma * penalty)

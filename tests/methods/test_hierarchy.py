@@ -61,8 +61,8 @@ def test_another_alpha_tests_no_group_twice_and_equals_a_fresh_run(data, monkeyp
     fresh, seen, make = hd.hierarchical_test(data, 0.9), [], hierarchy.default_group_test
 
     class Spy:
-        def __init__(self, start):
-            self.test = make(start)
+        def __init__(self, start, by_size):
+            self.test = make(start, by_size)
 
         def p_values(self, groups):
             seen.extend(frozenset(group.tolist()) for group in groups)

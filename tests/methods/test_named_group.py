@@ -6,7 +6,7 @@ from scipy.stats import f as f_law
 
 import hdexplore as hd
 from hdexplore.methods.catalogue import GROUP_STATISTICS
-from hdexplore.methods.sum_statistic import chance_positive
+from hdexplore.methods.tails import chance_positive
 from tests.methods.scenarios import at_most, responses
 
 
@@ -17,16 +17,17 @@ def test_the_saddlepoint_tail_is_close_to_the_f_law(top, bottom, ratio):
     assert chance_positive(weights) == pytest.approx(f_law.sf(ratio, top, bottom), rel=0.12)
 
 
-def test_the_sum_over_orthogonal_columns_is_the_f_test():
+def test_the_sum_over_all_columns_follows_the_law_of_flipped_signs():
     rng = np.random.default_rng(0)
-    x = np.linalg.qr(np.column_stack([np.ones(50), rng.normal(size=(50, 8))]))[0][:, 1:]
-    y = 2 * x.sum(axis=1) + rng.normal(size=50)
-    explained = np.sum((y @ x) ** 2)
-    known = f_law.sf(explained / 8 / ((50 * y.var() - explained) / 41), 8, 41)
+    x = rng.normal(size=(200, 30))
+    x = (x - x.mean(axis=0)) / x.std(axis=0)
+    y = 0.03 * x.sum(axis=1) + rng.normal(size=200)
+    y -= y.mean()
+    flipped = np.square(rng.choice([-1, 1], (20_000, 200)) * y @ x).sum(axis=1)
+    known = np.mean(flipped >= np.square(y @ x).sum())
     data = hd.Dataset.from_arrays(x, y)
-    assert hd.group_test(data, data.names, statistic="sum").p_value == pytest.approx(
-        known, rel=0.03
-    )
+    assert 0.005 < known < 0.3
+    assert hd.group_test(data, data.names, statistic="sum").p_value == pytest.approx(known, rel=0.2)
 
 
 def test_the_max_of_one_variable_is_its_raw_p_value(toy):

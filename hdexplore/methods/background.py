@@ -1,0 +1,129 @@
+"""Allow for the effects that are too small to be selected.
+
+If every variable has a random effect of variance τσ², y has covariance σ²V with V = I + τXX'.
+Weighting by V⁻¹ damps the directions that many variables share, where missed effects add up and
+where one variable passes most easily for another. This is the working covariance of a linear mixed
+model (Segura et al. 2012). It aims the tests; their errors do not assume that it is right.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.linalg import inv
+
+from hdexplore import work
+from hdexplore.arrays import Floats, Ints
+from hdexplore.data.design import Design, Subdesign
+from hdexplore.methods.model import Model
+
+_MOST_VARIANCE = 4.0  # of all small effects together, over the noise's
+_MOST_UPDATED = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class _Inverse:
+    """V⁻¹, through the inverse of an n x n or a p x p matrix, whichever is smaller."""
+
+    matrix: Floats
+    trace: float
+
+    @classmethod
+    def of(cls, design: Design, tau: float) -> "_Inverse":
+        n, p = design.n, design.p
+        gram = np.eye(min(n, p))
+        for block in design.blocks() if n <= p else [slice(0, p)]:
+            x = design.rough_columns(block)
+            gram += tau * (x.T @ x if n <= p else x @ x.T)
+            work.report(0.8 * block.stop / max(p, 1))
+        matrix = inv(gram, overwrite_a=True, check_finite=False, assume_a="pos")
+        return cls(matrix if n <= p else tau * matrix, n - len(gram) + float(np.trace(matrix)))
+
+    def solve(self, design: Design, rows: Floats) -> Floats:
+        if design.n <= design.p:
+            return rows @ self.matrix
+        x = design.columns(slice(None))
+        return rows - (rows @ x.T @ self.matrix) @ x
+
+
+@dataclass(frozen=True, eq=False)
+class Background:
+    """V⁻¹ for one model, perhaps with the columns under test left out of V."""
+
+    model: Model
+    tau: float
+    own_tau: float
+    """The τ that V gives to a column under test: none, if it was left out."""
+    inflation: float
+    """By how much the scores of the unselected columns vary more than V leads one to expect."""
+    _within: Design
+    _inverse: _Inverse
+    _fixed: Floats
+    _fixed_solved: Floats
+    _solved: dict[int, Floats] = field(default_factory=dict)
+    _update: tuple[Floats, Floats] | None = None
+
+    @classmethod
+    def of(cls, model: Model) -> "Background":
+        design = model.design
+        # An effect that escapes selection is about one standard error, σ/√n, in size.
+        tau = min(1 / design.n, _MOST_VARIANCE / design.p)
+        with work.stage("Allowing for small effects"):
+            inverse = design.remember("background", lambda: _Inverse.of(design, tau))
+        fixed = np.vstack([model.unpenalised, model.y - model.y.mean()])
+        return cls(model, tau, tau, 1.0, design, inverse, fixed, inverse.solve(design, fixed))
+
+    def without(self, columns: Ints) -> "Background":
+        """The same with no small effects on `columns`: updated if they are few, else made anew."""
+        model = self.model
+        if len(columns) > min(model.n, model.p / 2, _MOST_UPDATED):
+            rest = Subdesign(model.design, np.delete(np.arange(model.p), columns))
+            inverse = _Inverse.of(rest, self.tau)
+            solved = inverse.solve(rest, self._fixed)
+            return replace(
+                self, own_tau=0.0, _within=rest, _inverse=inverse, _fixed_solved=solved, _solved={}
+            )
+        # Woodbury's identity
+        x, solved = model.design.columns(columns), self._remembered(columns)
+        core = np.eye(len(columns)) / self.tau - solved @ x.T
+        update = solved, np.asarray(np.linalg.solve(core, solved), np.float64)
+        return replace(self, own_tau=0.0, _update=update)
+
+    @property
+    def trace(self) -> float:
+        return self._inverse.trace + (float(np.vdot(*self._update)) if self._update else 0.0)
+
+    def solve(self, rows: Floats) -> Floats:
+        """V⁻¹ times each row."""
+        return self._updated(rows, self._inverse.solve(self._within, rows))
+
+    def regression(self, columns: Ints) -> tuple[Floats, Floats]:
+        """As rows: the unpenalised columns, `columns` and y. Then V⁻¹ times each of them."""
+        fixed, solved = self._fixed, self._fixed_solved
+        rows = np.concatenate([fixed[:-1], self.model.design.columns(columns), fixed[-1:]])
+        solved = np.concatenate([solved[:-1], self._remembered(columns), solved[-1:]])
+        return rows, self._updated(rows, solved)
+
+    def _updated(self, rows: Floats, solved: Floats) -> Floats:
+        return solved + rows @ self._update[0].T @ self._update[1] if self._update else solved
+
+    def prepare(self, wanted: Sequence[Ints]) -> None:
+        """Keep V⁻¹x for columns that will be needed again and again.
+
+        Call it before threads start. A product's last digits depend on the batch that it is in, so
+        what is kept must not depend on which thread comes first.
+        """
+        self._solved.update(self._missing([j for columns in wanted for j in columns.tolist()]))
+
+    def _missing(self, columns: list[int]) -> dict[int, Floats]:
+        design, new = self.model.design, sorted({j for j in columns if j not in self._solved})
+        rows = self._inverse.solve(self._within, design.columns(np.array(new))) if new else ()
+        return dict(zip(new, rows, strict=True))
+
+    def _remembered(self, columns: Ints) -> Floats:
+        """V⁻¹x with all columns in V."""
+        kept, wanted = self._solved, columns.tolist()
+        new = self._missing(wanted)
+        return np.array([kept[j] if j in kept else new[j] for j in wanted]).reshape(
+            -1, self.model.n
+        )

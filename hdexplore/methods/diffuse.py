@@ -1,0 +1,47 @@
+"""A test of a group that adds up the evidence of all its members.
+
+The statistic is Σ (w_j'r)², the score against many small effects (Goeman, van de Geer and van
+Houwelingen 2006). Here r is the residual of a sparse model outside the group, and w_j what is left
+of member j after that model and a ridge regression on the other columns. The null law flips the
+signs of the residuals of independent units, so it needs no equal variances and no light tails.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hdexplore import work
+from hdexplore.arrays import Floats, Ints
+from hdexplore.methods.model import sum_by
+from hdexplore.methods.scores import Controls
+from hdexplore.methods.selection import Selector
+from hdexplore.methods.tails import chance_positive
+
+_MOST_COLUMNS = 1000
+_MOST_UNITS = 200
+
+
+def diffuse_p_values(selector: Selector, groups: Sequence[Ints]) -> Floats:
+    with work.stage(None, 0, 0.5):
+        screened = selector.screened(groups)
+    with work.stage(None, 0.5, 1):
+        found = work.parallel_map(
+            lambda k: _p_value(selector, groups[k], screened[k]), range(len(groups))
+        )
+    return np.array(found, np.float64)
+
+
+def _p_value(selector: Selector, group: Ints, screened: Ints) -> float:
+    model, rng = selector.model, np.random.default_rng(0)
+    controls = Controls(selector.background.without(group), selector.search(screened))
+    if len(group) > _MOST_COLUMNS:
+        group = rng.choice(np.sort(group), _MOST_COLUMNS, replace=False)
+    w = controls.apart(controls.ridge_directions(model.design.columns(group)))
+    terms = model.unit_sums(w * controls.residual)
+    if model.units > _MOST_UNITS:  # Flipping units in bundles is as valid, and keeps this small.
+        terms = sum_by(terms, rng.permutation(model.units) % _MOST_UNITS)
+    pairs = terms.T @ terms
+    np.fill_diagonal(pairs, 0)
+    # Residuals are orthogonal to the controls, which makes their products negative on average.
+    # Leaving that uncorrected errs on the safe side.
+    return chance_positive(np.linalg.eigvalsh(pairs) - pairs.sum() / len(pairs))

@@ -1,0 +1,47 @@
+"""By how much the variance of z'ε exceeds that under independent errors of one variance."""
+
+from typing import Literal
+
+import numpy as np
+
+from hdexplore.arrays import Floats
+from hdexplore.methods.model import Model
+
+Noise = Literal["constant", "sandwich", "larger"]
+
+_TINY = 1e-300
+
+
+def dots(left: Floats, right: Floats) -> Floats:
+    """The inner products of matching rows."""
+    return np.asarray(np.einsum("...n,...n->...", left, right))
+
+
+def design_effect(model: Model, z: Floats, residual: Floats) -> Floats:
+    """The factor for each row z if errors within a group share one correlation (Moulton 1986)."""
+    if model.groups is None:
+        return np.ones(len(z))
+    sizes, squares = model.unit_sums(np.ones(model.n)), residual @ residual + _TINY
+    within = np.sum(model.unit_sums(residual) ** 2) - squares
+    correlation = np.clip(within / (sizes @ (sizes - 1)) / (squares / model.n), 0, 1)
+    sums = model.unit_sums(z)
+    return np.asarray(1 + correlation * (dots(sums, sums) / (dots(z, z) + _TINY) - 1))
+
+
+def sandwich_terms(model: Model, z: Floats, errors: Floats, fitted: Floats) -> Floats:
+    """Each independent unit's term of z'ε, scaled so that their squares sum to the factor.
+
+    `errors` are residuals from which the variable's own effect, `fitted`, has been taken. Each
+    unit gets back its share in estimating that effect. Otherwise one outlier that happens to carry
+    a rare variant would explain itself away, and be a finding.
+    """
+    squares = model.unit_sums(np.square(z))
+    length = squares.sum(axis=1, keepdims=True) + _TINY
+    terms = model.unit_sums(z * errors) + model.unit_sums(z * fitted) * squares / length
+    return np.asarray(terms / np.sqrt(length * dots(errors, errors)[..., None] / model.n + _TINY))
+
+
+def noise_factor(form: Noise, constant: Floats, terms: Floats) -> Floats:
+    """The sandwich alone is too often too small by chance, so the default takes the larger."""
+    sandwich = dots(terms, terms)
+    return {"constant": constant, "sandwich": sandwich}.get(form, np.maximum(constant, sandwich))

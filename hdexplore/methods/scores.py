@@ -1,0 +1,174 @@
+"""Score tests and one-step estimates of variables, given a few controls.
+
+For a direction z that is orthogonal to the controls, the score is z'y. If the controls hold every
+variable with an effect, it has mean zero whatever z is. The closer z comes to being orthogonal to
+all other columns too, the less it matters what the controls have missed (Ning and Liu 2017).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, stdtr
+
+from hdexplore.arrays import Floats, Ints
+from hdexplore.methods.background import Background
+from hdexplore.methods.model import Model
+from hdexplore.methods.noise import Noise, design_effect, dots, noise_factor, sandwich_terms
+from hdexplore.methods.tails import binary_score_p
+
+RIVALS = 10
+_NEGLIGIBLE = 1e-9
+_RIDGE = 0.1  # Keeps separated classes finite: a normal prior with standard deviation 3.
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """For each variable: z'r, its standard deviation, and its slope in the variable's effect."""
+
+    score: Floats
+    noise: Floats
+    slope: Floats
+    freedom: float
+    p_value: Floats
+    directions: Floats
+    """Each independent unit's part in the score's noise."""
+
+
+class Controls:
+    """The fit of y on the unpenalised columns and a few selected ones."""
+
+    def __init__(self, background: Background, columns: Ints) -> None:
+        model = background.model
+        self.model, self.background, self.columns = model, background, columns
+        rows, solved = background.regression(columns)
+        self._rows, self._solved = rows[:-1], solved[:-1]
+        self._dual = np.linalg.solve(_steady(self._solved @ self._rows.T), self._solved)
+        self._weighted_residual = solved[-1] - (self._rows @ solved[-1]) @ self._dual
+        self._centred = rows[-1]
+        if model.logistic:
+            self.coef, self.mean = _logistic_fit(model, self._rows)
+            self.weights = self.mean * (1 - self.mean)
+        else:
+            self.weights = np.ones(model.n)
+        weighted = self._rows * self.weights
+        self._basis = np.linalg.solve(_steady(weighted @ self._rows.T), weighted)
+        self.residual = model.y - self.mean if model.logistic else self.apart(self._centred)
+        # A column that was searched for uses up more than one degree of freedom (Tibshirani 2015).
+        self._left = max(model.units - model.u - len(columns) - 1, 1)
+        self.freedom = max(self._left - len(columns), 1)
+
+    def apart(self, rows: Floats) -> Floats:
+        """What is left of each row after the controls, in the fit's weights."""
+        return rows - rows @ self._basis.T @ self._rows
+
+    def ridge_directions(self, x: Floats, solved: Floats | None = None) -> Floats:
+        """What is left of each row after the controls and a ridge regression on all the rest."""
+        solved = self.background.solve(x) if solved is None else solved
+        return solved - solved @ self._rows.T @ self._dual
+
+    def pull(self) -> Floats:
+        """|x'V⁻¹r| for every column: a rough guide to which would enter next."""
+        return np.asarray(abs(self.model.design.products(self._weighted_residual[None])[0]))
+
+    def test(self, x: Floats, form: Noise = "larger") -> Scores:
+        """Score each row of x along its ridge direction."""
+        model, n, spare = self.model, self.model.n, self.model.n - len(self._rows) - 1
+        ridge = self.ridge_directions(x)
+        z, information = self.apart(ridge), dots(ridge, x)
+        identified = information > _NEGLIGIBLE * n
+        information = np.where(identified, information, n)
+
+        # The trace of V⁻¹, less what the controls and the variable take from it.
+        length = dots(ridge, ridge) + _NEGLIGIBLE**2
+        trace = self.background.trace - np.vdot(self._dual, self._solved) - length / information
+        trace = np.maximum(trace, _NEGLIGIBLE)
+        variance = np.square(z) @ self.weights + _NEGLIGIBLE**2
+        if model.logistic:
+            terms = model.unit_sums(z * self.residual) / np.sqrt(variance)[:, None]
+        else:
+            sigma_squared, errors, fitted = self._errors(x, ridge, information, trace)
+            variance, terms = variance * sigma_squared, sandwich_terms(model, z, errors, fitted)
+
+        # That variance is exact for independent errors of one size. These are ways to exceed it.
+        small_effects = information * (1 - self.background.own_tau * information) / length
+        constant = np.maximum(design_effect(model, z, self.residual), small_effects * trace / spare)
+        # The mean of an independent 0/1 value fixes its variance, which leaves no sandwich.
+        binomial = model.logistic and model.groups is None
+        factor = noise_factor("constant" if binomial else form, constant, terms)
+        factor = factor * self.background.inflation * spare / n * model.units / self.freedom
+
+        score, slope = z @ self.residual, dots(z * self.weights, x)
+        noise = np.where(identified, np.sqrt(variance * factor), np.inf)
+        freedom = np.inf if binomial else self.freedom
+        p_value = 2 * stdtr(freedom, -abs(score) / noise)
+        if model.logistic:
+            exact = binary_score_p(score / np.sqrt(factor), z, self.mean, p_value)
+            p_value = exact if binomial else np.maximum(exact, p_value)
+        directions = z * np.sqrt(self.weights) if model.groups is None else terms
+        return Scores(score, noise, np.where(identified, slope, 0), freedom, p_value, directions)
+
+    def _errors(
+        self, x: Floats, ridge: Floats, information: Floats, trace: Floats
+    ) -> tuple[Floats, Floats, Floats]:
+        """σ², the residuals and the variable's own part, from the fit with each variable in it."""
+        effect = (ridge @ self._centred / information)[:, None]
+        if self.model.groups is None:
+            fitted = ridge * effect
+            errors = self._weighted_residual - fitted
+            unexplained = errors @ self._centred / trace
+        else:  # V⁻¹ would damp the error that a group shares, as its rows of X are alike too.
+            fitted = self.apart(x) * effect
+            errors = self.residual - fitted
+            unexplained = dots(errors, errors) / (self.model.n - len(self._rows) - 1)
+        return np.maximum(unexplained, 1e-14 * self._centred.var()), errors, fitted
+
+    def strongest_rival(self, j: int, excluded: Ints) -> Ints:
+        """Of the columns nearest to j, the one that leaves it least to explain, if any."""
+        design, u = self.model.design, self.model.u
+        direction = self.ridge_directions(design.columns(np.array([j])))
+        closeness = abs(design.products(direction.astype(np.float32))[0])
+        closeness[excluded] = closeness[self.columns] = 0
+        nearest = np.argpartition(-closeness, min(RIVALS, design.p - 1))[:RIVALS]
+        nearest = nearest[closeness[nearest] > 0]
+        rows, solved = self.background.regression(np.append(nearest, j))
+        # The last two rows are j and y. One sweep on each rival gives j's test beside it.
+        gram = self.ridge_directions(rows[u:], solved[u:]) @ rows[u:].T
+        own = np.diag(gram)[:-2] + _NEGLIGIBLE
+        score = gram[-1, -2] - gram[-1, :-2] * gram[-2, :-2] / own
+        information = np.maximum(gram[-2, -2] - gram[-2, :-2] ** 2 / own, 1e-7)
+        return np.asarray(nearest[np.argsort(score**2 / information)[:1]])
+
+    def given(self, more: Ints) -> "Controls":
+        return Controls(self.background, np.append(self.columns, more))
+
+    def corrected(self, z: Floats) -> tuple[Floats, Floats]:
+        """The last control's log odds ratio after one Newton step along z, and its error."""
+        others = self._rows[:-1]
+        weighted = others * self.weights
+        z = z - np.linalg.solve(_steady(weighted @ others.T), weighted @ z.T).T @ others
+        slope = (z * self.weights) @ self._rows[-1]
+        variance = np.square(z) @ self.weights * design_effect(self.model, z, self.residual)
+        error = np.sqrt(variance * self.background.inflation * self._left / self.freedom) / abs(
+            slope
+        )
+        return self.coef[-1] + z @ self.residual / slope, error
+
+
+def _steady(gram: Floats) -> Floats:
+    """A Gram matrix that can be solved even if its columns are dependent."""
+    gram.flat[:: len(gram) + 1] *= 1 + 1e-12
+    return gram
+
+
+def _logistic_fit(model: Model, rows: Floats) -> tuple[Floats, Floats]:
+    """Lightly ridged maximum likelihood by Newton's method: the coefficients and the means."""
+    ridge = np.repeat([1e-8, _RIDGE], [1, len(rows) - 1])
+    coef = np.zeros(len(rows))
+    for _ in range(200):
+        mean = expit(coef @ rows)
+        gradient = rows @ (model.y - mean) - ridge * coef
+        step = np.linalg.solve((rows * (mean * (1 - mean))) @ rows.T + np.diag(ridge), gradient)
+        if step @ gradient < 1e-12:
+            break
+        coef += step / max(1, np.sqrt(np.mean((step @ rows) ** 2)) / 2)
+    return coef, np.clip(mean, 1e-10, 1 - 1e-10)

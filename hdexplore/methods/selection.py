@@ -1,0 +1,104 @@
+"""Choose the few variables that a test controls for.
+
+The Lasso screens, and a best-subset search keeps those of its variables that earn their place. The
+Lasso's own fit is a poor control: what it shrinks away stays in the residual, and on correlated
+columns it imitates a left-out variable with dozens of others.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import stdtrit
+
+from hdexplore.arrays import Flags, Ints
+from hdexplore.methods.background import Background
+from hdexplore.methods.nodewise import Nodewise
+from hdexplore.methods.pilot import Pilot, fit_pilots
+from hdexplore.methods.scores import RIVALS, Controls
+from hdexplore.solvers.subsets import best_subset
+
+_FALSE_ENTRIES = 0.1  # expected among p columns of noise
+_RIVAL_PENALTY = 0.05
+_ALIASED = 0.02
+_FEWEST_OTHERS, _MOST_OTHERS = 20, 500
+
+
+class Selector:
+    """Sparse models for y, with and without the variables under test."""
+
+    def __init__(self, pilot: Pilot, lam: float) -> None:
+        model = pilot.model
+        self.model, self.pilot, self.lam, self.nodewise = model, pilot, lam, Nodewise.of(model)
+        spare = model.units - model.u
+        freedom = spare - 1 - np.arange(max(spare // 2, 0))
+        self._gains = 1 + stdtrit(freedom, _FALSE_ENTRIES / model.p / 2) ** 2 / freedom
+        self.background = Background.of(model)
+        self.background.prepare([pilot.support])
+        selected = self.search(pilot.ranked)
+        inflation = _inflation(Controls(self.background, selected))
+        self.background = replace(self.background, inflation=inflation)
+        self.whole = Controls(self.background, selected)
+        """The model with every variable eligible, most important first."""
+
+    def screened(self, excluded: Sequence[Ints]) -> list[Ints]:
+        """The Lasso's support without each set of columns, largest coefficient first.
+
+        It is fitted afresh, because a search that began with the tested variable in the model
+        would keep whatever makes that variable look good.
+        """
+        support = set(self.pilot.support.tolist())
+        changed = [k for k, some in enumerate(excluded) if not support.isdisjoint(some.tolist())]
+        without = [excluded[k] for k in changed]
+        refits = fit_pilots(self.model, self.lam, without, self.pilot.support)
+        fits = dict(zip(changed, refits, strict=True))
+        supports = [fits.get(k, self.pilot).ranked for k in range(len(excluded))]
+        self.background.prepare(supports)
+        return supports
+
+    def rivals(self, columns: Ints, excluded: Sequence[Ints]) -> tuple[list[Ints], Flags]:
+        """For each column, the few others, not excluded, that together come closest to it.
+
+        Also whether it is aliased: whether they leave almost nothing of it.
+        """
+        if len(columns) == 0:
+            return [], np.zeros(0, np.bool_)
+        left, fits = self.nodewise.fit(columns, _RIVAL_PENALTY, excluded)
+        found = [fits.nonzero(k) for k in range(len(columns))]
+        nearest = [others[np.argsort(-abs(weights))[:RIVALS]] for others, weights in found]
+        self.background.prepare([columns, *nearest])
+        return nearest, self.nodewise.leftover(columns, left) < _ALIASED
+
+    def search(self, first: Ints, reserves: Ints | None = None, forced: int = 0) -> Ints:
+        """The best subset that is found by starting from `first`, most important column first.
+
+        The first `forced` columns stay whatever they are worth.
+        """
+        wanted = [*first.tolist(), *([] if reserves is None else reserves.tolist())]
+        columns, u = np.array(list(dict.fromkeys(wanted)), np.int64), self.model.u
+        rows, solved = self.background.regression(columns)
+        chosen = np.arange(u + len(columns)) < u + len(set(first.tolist()))
+        worth = best_subset(solved @ rows.T, u + forced, chosen, self._gains)
+        return columns[chosen[u:]][np.argsort(-worth[u:][chosen[u:]], kind="stable")]
+
+    def challenged(self, controls: Ints, rivals: Ints, screened: Ints) -> Ints:
+        """Search again with a variable's rivals in the model.
+
+        Neighbours with opposite effects hide each other from the Lasso, and a third variable can
+        then stand in for their difference. Starting with them in lets them stay together.
+        """
+        return self.search(np.concatenate([controls, rivals]), screened)
+
+
+def _inflation(whole: Controls) -> float:
+    """The mean squared statistic of the unselected columns, if that is above 1.
+
+    It is about 1 if the signal is sparse. If it is larger, many effects have been missed, and
+    they disturb every test by as much. This is genomic control (Devlin and Roeder 1999).
+    """
+    others = np.delete(np.arange(whole.model.p), whole.columns)
+    if len(others) < _FEWEST_OTHERS:
+        return 1.0
+    sample = others[:: -(-len(others) // _MOST_OTHERS)]
+    scores = whole.test(whole.model.design.columns(sample))
+    return max(float(np.mean((scores.score / scores.noise) ** 2)), 1.0)
