@@ -44,6 +44,7 @@ def log_cpm(columns: Columns) -> Columns:
             "infinite value. Leave that column out, or use the values as they are."
         )
     totals = np.nansum(counts, axis=1)
+    totals[totals < 1e-60] = 0
     if not totals.any():
         raise DataError("Log counts per million need counts, but there are none above zero.")
     prior = _PRIOR / totals[totals > 0].mean()

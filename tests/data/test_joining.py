@@ -162,3 +162,12 @@ def test_an_empty_column_chosen_for_the_ids_matches_nothing():
     x = named("".join(f",{line}\n" for line in X.to_csv().splitlines()))
     with pytest.raises(hd.DataError, match="No sample ID"):
         hd.read_data(x, "weight", phenotypes=csv(TRAITS), id_column="column 1")
+
+
+def test_the_phenotypes_can_be_in_rows_too():
+    assert_joined(read(X.T, SHUFFLED.T))
+
+
+def test_a_phenotype_file_needs_a_header():
+    with pytest.raises(hd.DataError, match="numbers where the header should be"):
+        hd.read_data(csv(X), phenotypes=csv(TRAITS["weight"], header=False))

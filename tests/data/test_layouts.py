@@ -8,7 +8,7 @@ import pytest
 
 import hdexplore as hd
 from hdexplore.data import read_table
-from tests.data.writers import named, rows_of, study, workbook
+from tests.data.writers import FORMATS, named, rows_of, study, workbook
 
 X, TRAITS = study()
 COUNTS = pd.DataFrame(np.random.default_rng(0).geometric(0.002, X.shape), X.index, X.columns)
@@ -119,3 +119,29 @@ def test_the_column_that_is_unlike_the_others_is_suggested_as_the_response(place
     frame = X.copy()
     frame.insert(place, "weight", TRAITS["weight"])
     assert read_table(named(frame.to_csv())).suggested_response == "weight"
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_signalling_nan_is_just_a_missing_value():
+    values = X.to_numpy(copy=True)
+    values.view(np.uint64)[[1, -1], 2] = 0x7FF00000000007A2
+    data = read(FORMATS["rds"](pd.DataFrame(values, X.index, X.columns)))
+    assert (data.p, np.isnan(data.values).sum()) == (6, 2)
+
+
+def test_a_row_that_groups_the_samples_is_not_the_header():
+    rows = [["group", *["control"] * 12, *["treated"] * 12], *rows_of(X.T)]
+    np.testing.assert_array_equal(read(workbook(Data=rows)).values, X)
+
+
+def test_a_row_of_units_is_left_out_and_named():
+    header, *rows = rows_of(X)
+    data = read(workbook(Data=[header, [None, *["mg/L"] * 6], *rows]))
+    np.testing.assert_array_equal(data.values, X)
+    assert "line 2 (mg/L)" in " ".join(data.notes)
+
+
+@pytest.mark.filterwarnings("error")
+def test_vanishing_values_are_no_counts():
+    with pytest.raises(hd.DataError, match="need counts"):
+        read((X * 1e-320).to_csv(), log_cpm=True)

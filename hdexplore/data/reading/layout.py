@@ -16,6 +16,7 @@ from hdexplore.errors import DataError
 
 SUMMARY = re.compile(r"(?i)((grand |sub)?totals?|sums?|means?|averages?|median|sd|stdev):?")
 _LONE_CELL = re.compile(r"[\w.+-]*\d[\w.+-]*")
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
 _MOST_TITLE_ROWS = 100
 _SAMPLED_COLUMNS = 50
 _NARROW = 4
@@ -40,11 +41,15 @@ def find_table(grid: Grid, name: str) -> Layout:
     remarks = hashed & (grid.widths != width)
 
     start, stop = _find_header(grid, remarks, width), len(grid)
+    if start + 2 < stop and _groups_headings(grid.row(start), grid.row(start + 1)):
+        start += 1
     names = grid.row(start)
     while stop > start + 1 and _is_footer(grid.row(stop - 1), sum(map(bool, names))):
         stop -= 1
     inside = ~remarks & ~_copies_of(grid, start)
     inside[:start] = inside[stop:] = False
+    if start + 2 < stop and _gives_units(grid.row(start + 1), grid.row(start + 2)):
+        inside[start + 1] = False
     body = grid[inside]
     if not len(body):
         raise DataError(f"{name} has a header but no rows of data.")
@@ -104,6 +109,24 @@ def _find_header(grid: Grid, remarks: Flags, width: int) -> int:
     return start
 
 
+def _groups_headings(upper: list[str], lower: list[str]) -> bool:
+    """Whether a row only sorts the headings under it into a few groups."""
+    if len(upper) != len(lower) or 2 * len(set(upper)) > len(set(lower)):
+        return False
+    return len(set(lower)) == len(lower) and not _count_numbers(lower)
+
+
+def _gives_units(cells: list[str], below: list[str]) -> bool:
+    """Whether the row under the header has no name, and words where the next has numbers."""
+    if cells[0].lower() not in ("", "unit", "units") or _count_numbers(cells):
+        return False
+    return 2 * _count_numbers(below) > len(below)
+
+
+def _count_numbers(cells: list[str]) -> int:
+    return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+
+
 def _names_ids(heading: str) -> bool:
     return bool(SAMPLE_NAME.fullmatch(heading) or VARIABLE_KIND.fullmatch(heading))
 
@@ -157,7 +180,8 @@ def _check_header(names: list[str], line: int, name: str) -> None:
     later, earlier = values[1:], values[:-1]
     in_order = len(values) > 2 and ((later > earlier).all() or (later < earlier).all())
     measured = (values != np.rint(values)).any() or (later == earlier).any()
-    if len(values) > words.sum() and not in_order and (measured or (names[0] and not words.any())):
+    many = len(values) > words.sum() - measured
+    if many and not in_order and (measured or (names[0] and not words.any())):
         raise DataError(
             f"Line {line} of {name} holds numbers where the header should be. "
             "Add a first line that names the columns."

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from hdexplore import limits
 from hdexplore.data.cells import Labels, parse_labels
 from hdexplore.data.identifiers import RESPONSE_NAME, SAMPLE_NAME, VARIABLE_KIND
 from hdexplore.data.reading.matching import match_ids
@@ -67,6 +68,9 @@ def find_orientation(
 
 
 def _id_columns(sheet: Sheet) -> list[Labels]:
+    """Where a sheet may have sample IDs: in its header, if it has too few rows to be samples."""
+    if len(sheet.numbers) < limits.MIN_SAMPLES < len(sheet.names):
+        return [parse_labels(sheet.names)]
     named = [
         j for j, name in enumerate(sheet.names[:_SAMPLED_NAMES]) if SAMPLE_NAME.fullmatch(name)
     ]

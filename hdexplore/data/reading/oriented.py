@@ -10,7 +10,7 @@ import numpy as np
 from hdexplore.arrays import Floats, Ints
 from hdexplore.data.cells import Labels, parse_labels
 from hdexplore.data.columns import Columns, position_of
-from hdexplore.data.identifiers import find_identifiers
+from hdexplore.data.identifiers import VARIABLE_KIND, find_identifiers
 from hdexplore.data.reading.layout import SUMMARY
 from hdexplore.data.reading.sheet import Sheet
 from hdexplore.data.wording import counted, left_out, listing, short
@@ -118,7 +118,8 @@ def naming_column(sheet: Sheet) -> int | None:
     # sample of counts is told from those by being headed like the second.
     numbered = whole[0] and len(set(top[:, 0])) > len(top) / 2
     heading, second = map(shape_of, sheet.names[:2])
-    if numbered and heading != second and (heading or not counts):
+    apart = heading != second or VARIABLE_KIND.fullmatch(sheet.names[0])
+    if numbered and apart and (heading or not counts):
         return 0
     named = np.flatnonzero(2 * words.sum(axis=0) > len(words))
     return int(named[0]) if len(named) else 0 if counts else None

@@ -180,6 +180,10 @@ def _best_join(
             joins.append(join(main, from_rows(sheet, id_column), aligned=aligned))
         except DataError as error:
             errors.append((sheet.numbers.size, error))
+    for sheet in () if joins or id_column else sheets:
+        with suppress(DataError):
+            if len(sheet.names) > 2 and (turned := join(main, from_columns(sheet))).key is not None:
+                joins.append(turned)
     if not joins:
         raise max(errors, key=lambda item: item[0])[1]
     return max(joins, key=lambda joined: joined.matched)

@@ -52,7 +52,9 @@ class Sheet:
         words = np.zeros(frame.shape, bool)
         for j, labels in cells.text.items():
             words[:, j] = np.isnan(cells.numbers[:, j]) & (labels != "")
-        return cls(name, tuple(map(str.strip, cells.names)), cells.numbers, words, _Frame(frame))
+        # R's NA is a signalling NaN, which NumPy warns of and does not always skip.
+        numbers = np.where(np.isnan(cells.numbers), np.nan, cells.numbers)
+        return cls(name, tuple(map(str.strip, cells.names)), numbers, words, _Frame(frame))
 
     def headings(self) -> tuple[str, ...]:
         """The headings, each different and none empty."""

@@ -118,7 +118,8 @@ def _read(stored: IO[bytes], size: int, name: str) -> tuple[bytes, Kind]:
         del content
         for length, cells in _measure(stream, kind, name):
             # Expanding all of a huge file takes too long, so a large sample speaks for the rest.
-            factor = max(1.0, 0.95 * size / stored.tell()) if length > sample else 1.0
+            doubt = 0.05 * sample / length if length > sample else 1.0
+            factor = max(1.0, (1 - doubt) * size / stored.tell())
             most.check(int(factor * length), f"Once expanded, {name}")
             limits.CELLS.check(int(factor * cells), name)
     stream.seek(0)

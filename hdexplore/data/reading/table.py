@@ -222,7 +222,9 @@ class Table:
         except DataError as error:
             if any(column in found.labels.tolist() for found in self._identifiers.values()):
                 advice = "A sample has that name: change the orientation."
-            elif self.orientation == "variables_in_rows" and not self.joined_columns:
+            elif self.joined_columns:
+                advice = f"The joined columns are {listing(self.joined_columns, 10)}."
+            elif self.orientation == "variables_in_rows":
                 advice = "If the response is in another file, give that as the phenotype file."
             else:
                 raise
