@@ -46,7 +46,7 @@ if findings.empty:
     )
 else:
     st.subheader("Findings", anchor=False)
-    if findings["size"].max() >= VAGUE:
+    if findings["size"].max() >= VAGUE and not test.tree.flat:
         st.caption(
             "More samples help to locate a signal, as do fewer variables chosen without looking "
             "at the response. Intervals ranks the variables one by one."

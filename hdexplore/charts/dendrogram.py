@@ -83,7 +83,7 @@ def tree_payload(
             "label": tree.labels.get(node),
             "leaf": len(children) == 0,
             "finding": node in findings,
-            "vague": node in findings and stop - start >= VAGUE,
+            "vague": node in findings and stop - start >= VAGUE and not tree.flat,
             "wrong": node in wrong,
             "truth": int(
                 active.sum() if overlapping else active_before[stop] - active_before[start]
@@ -126,6 +126,8 @@ def findings_table(data: hd.Dataset, test: hd.HierarchicalTest) -> pd.DataFrame:
     verdict = pd.Series("found alone", table.index)
     verdict[table["size"] > 1] = "found as a group"
     verdict[table["size"] >= VAGUE] = "signal present, not located"
+    if test.tree.flat:
+        verdict[:] = "found as a set"
     table = table.assign(verdict=verdict)
     if "label" in table:
         del table["label"]

@@ -19,6 +19,13 @@ def answer(data: hd.Dataset, findings: pd.DataFrame, alpha: float) -> str:
     located = [names for names in findings["variables"] if len(names) < VAGUE]
     vague = [f"{size:,}" for size in findings["size"] if size >= VAGUE]
     sentences = []
+    if findings["verdict"].eq("found as a set").any():  # Sets are never narrowed down.
+        located, vague = [], []
+        holds = "holds" if len(findings) == 1 else "each hold"
+        sentences.append(
+            f"Of your groups, {listing(findings['label'])} {holds} a variable linked to "
+            f"{response}, allowing for all variables outside it."
+        )
     if located:
         sentences.append(
             f"{_located(located)} linked to {response}, allowing for all other variables."

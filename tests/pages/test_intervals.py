@@ -10,7 +10,7 @@ PROMISE = "at most 5% of studies"
 
 @pytest.fixture(scope="module")
 def data():
-    return hd.simulate(n=80, p=60, active=["x5", "x40"], design="independent", snr=10, rng=2)
+    return hd.simulate(n=80, p=60, active=["x5", "x40"], design="independent", snr=10, rng=3)
 
 
 def results(app):

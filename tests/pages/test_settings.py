@@ -109,10 +109,11 @@ def test_a_restored_group_of_other_data_is_refused(open_page, data):
     assert "other" in app.error[0].value
 
 
-def test_overlapping_sets_are_named_and_take_no_rule(open_page, data):
+def test_overlapping_sets_are_named_and_take_no_rule(open_page, lead, data):
     sets = {"tree": {"first": ["x5", "x6"], "second": ["x6", "x7"]}}
     app = open_page("hierarchy", data, settings=chosen(hierarchy=sets))
     assert set(app.dataframe[0].value["label"]) == {"first", "the other variables"}
+    assert lead(app).startswith("Of your groups")
     assert "overlap" in app.selectbox(key="hierarchy-rule").set_value("size").run().warning[0].value
 
 
