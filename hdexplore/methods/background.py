@@ -67,9 +67,10 @@ class Background:
     def of(cls, model: Model) -> "Background":
         design = model.design
         # An effect that escapes selection is about one standard error, σ/√n, in size.
-        tau = min(1 / design.n, _MOST_VARIANCE / design.p)
+        # Samples that belong together tell less than their number, which V must not overrate.
+        tau = min(1 / design.n, _MOST_VARIANCE / design.p) * model.units / design.n
         with work.stage("Allowing for small effects"):
-            inverse = design.remember("background", lambda: _Inverse.of(design, tau))
+            inverse = design.remember(("background", tau), lambda: _Inverse.of(design, tau))
         fixed = np.vstack([model.unpenalised, model.y - model.y.mean()])
         return cls(model, tau, tau, 1.0, design, inverse, fixed, inverse.solve(design, fixed))
 

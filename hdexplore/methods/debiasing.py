@@ -99,6 +99,6 @@ class _Table:
         """Where the controls reproduce a variable, its estimate is NaN and its error infinite."""
         slope = np.where(scores.slope == 0, np.nan, scores.slope)
         error = np.where(scores.slope == 0, np.inf, scores.noise / abs(slope))
-        rows = [scores.score / slope, error, np.full(len(places), scores.freedom), scores.p_value]
+        rows = [scores.score / slope, error, scores.freedom, scores.p_value]
         self.numbers[:, versions, places] = np.array(rows)[:, None]
         self.directions[places] = scores.directions

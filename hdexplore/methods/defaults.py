@@ -1,5 +1,7 @@
 """Where the default recipes meet the public functions."""
 
+from dataclasses import replace
+
 from hdexplore import work
 from hdexplore.arrays import Ints
 from hdexplore.methods.debiasing import debiased_estimates
@@ -14,7 +16,7 @@ from hdexplore.methods.start import GroupTester, Start
 def default_estimates(start: Start, columns: Ints, noise: Noise = "larger") -> Estimates:
     """The estimates for some distinct columns, in increasing order."""
     if not start.lam_given and (plain := least_squares_estimates(start.pilot, columns, noise)):
-        return plain
+        return replace(plain, least_squares=True)
     with work.stage(None, 0, 0.2):
         selector = Selector(start.pilot, start.lam)
     with work.stage(None, 0.2, 1):

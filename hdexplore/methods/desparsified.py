@@ -17,7 +17,7 @@ from hdexplore.methods.estimates import Estimates
 from hdexplore.methods.hierarchy import members_of_small_findings
 from hdexplore.methods.intervals import Intervals, checked_adjustment
 from hdexplore.methods.javanmard_montanari import jm_estimates
-from hdexplore.methods.model import check_choice, checked_lambdas, checked_share, column_numbers
+from hdexplore.methods.model import check_choice, checked_lambda, checked_share, column_numbers
 from hdexplore.methods.noise import Noise
 from hdexplore.methods.ridge_projection import ridge_estimates
 from hdexplore.methods.split_intervals import split_estimates
@@ -127,7 +127,7 @@ class _Settings:
 
 
 def _penalty(value: float | None, name: str) -> float | None:
-    return None if value is None else float(checked_lambdas(value, name)[0])
+    return None if value is None else checked_lambda(value, name)
 
 
 def _estimate(

@@ -32,6 +32,7 @@ class Estimates:
     aliases: Mapping[int, Ints]
     directions: Floats | None = None
     """A row d per column, such that its statistic is about d'ξ/‖d‖ for one ξ ~ N(0, I)."""
+    least_squares: bool = field(default=False, kw_only=True)
     _laws: dict[int, JointLaw] = field(default_factory=dict, init=False)
 
     def bounds(self, level: float) -> Bounds:

@@ -76,6 +76,11 @@ class Intervals(Displayable):
         )
 
     @property
+    def least_squares(self) -> bool:
+        """Whether samples were so plentiful that the default method fitted all variables."""
+        return self._estimates.least_squares
+
+    @property
     def scale(self) -> "pd.Series[float]":
         """The standard deviation of each variable in the table."""
         return pd.Series(self.data.design.scale[self._rows], self.table.index)

@@ -7,7 +7,14 @@ from scipy.special import stdtr
 from hdexplore import work
 from hdexplore.arrays import Ints
 from hdexplore.methods.estimates import Estimates, twice
-from hdexplore.methods.noise import Noise, design_effect, dots, noise_factor, sandwich_terms
+from hdexplore.methods.noise import (
+    Noise,
+    design_effect,
+    dots,
+    freedom_along,
+    noise_factor,
+    sandwich_terms,
+)
 from hdexplore.methods.pilot import Pilot
 
 _DEPENDENT = 1e-6
@@ -29,8 +36,8 @@ def least_squares_estimates(pilot: Pilot, columns: Ints, form: Noise) -> Estimat
     estimate, length, residual = z @ y, dots(z, z), y - basis @ (y @ basis)
     terms = sandwich_terms(model, z, residual, z * (estimate / length)[:, None])
     factor = noise_factor(form, design_effect(model, z, residual), terms)
-    freedom = np.full(len(columns), float(model.units - size))
-    variance = max(residual @ residual, 1e-28 * (y @ y)) / n * model.units / freedom
+    freedom = freedom_along(model, z, model.units - size)
+    variance = max(residual @ residual, 1e-28 * (y @ y)) / n * model.units / (model.units - size)
     error = np.sqrt(variance * length * factor)
     p_value = 2 * stdtr(freedom, -abs(estimate) / error)
     directions = z if model.groups is None else terms

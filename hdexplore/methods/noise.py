@@ -45,3 +45,13 @@ def noise_factor(form: Noise, constant: Floats, terms: Floats) -> Floats:
     """The sandwich alone is too often too small by chance, so the default takes the larger."""
     sandwich = dots(terms, terms)
     return {"constant": constant, "sandwich": sandwich}.get(form, np.maximum(constant, sandwich))
+
+
+def freedom_along(model: Model, z: Floats, most: float) -> Floats:
+    """Degrees of freedom for each row z: fewer if a few units carry it, as with a rare variant.
+
+    This is Satterthwaite's count of the units that matter, times 3 so that a normally distributed
+    z keeps all of them.
+    """
+    squares = model.unit_sums(np.square(z)) + 1e-100
+    return np.minimum(3 * squares.sum(axis=1) ** 2 / dots(squares, squares), most)

@@ -9,7 +9,7 @@ from hdexplore import work
 from hdexplore.arrays import Floats, Ints, Seed
 from hdexplore.errors import DataError
 from hdexplore.methods.cross_validation import DEFAULT_FOLDS, Folds, draw_folds, validate
-from hdexplore.methods.model import Model, checked_lambdas
+from hdexplore.methods.model import Model, checked_lambda
 
 MIN_FREEDOM = 5
 
@@ -75,7 +75,7 @@ def choose_pilot(model: Model, lam: float | None, rng: Seed) -> tuple[float, Pil
             curve = validate(model, folds, model.default_lambdas(), stop=True)
         choices = curve.lambdas[curve.lambdas >= curve.lambda_1se][::-1]
     else:
-        choices = checked_lambdas(lam)[:1]
+        choices = np.array([checked_lambda(lam)])
     with work.stage(None, 1, 1):
         for choice in choices:
             (pilot,) = fit_pilots(model, choice, [np.empty(0, np.int64)])

@@ -13,7 +13,14 @@ from scipy.special import expit, stdtr
 from hdexplore.arrays import Floats, Ints
 from hdexplore.methods.background import Background
 from hdexplore.methods.model import Model
-from hdexplore.methods.noise import Noise, design_effect, dots, noise_factor, sandwich_terms
+from hdexplore.methods.noise import (
+    Noise,
+    design_effect,
+    dots,
+    freedom_along,
+    noise_factor,
+    sandwich_terms,
+)
 from hdexplore.methods.tails import binary_score_p
 
 RIVALS = 10
@@ -28,7 +35,7 @@ class Scores:
     score: Floats
     noise: Floats
     slope: Floats
-    freedom: float
+    freedom: Floats
     p_value: Floats
     directions: Floats
     """Each independent unit's part in the score's noise."""
@@ -99,7 +106,7 @@ class Controls:
 
         score, slope = z @ self.residual, dots(z * self.weights, x)
         noise = np.where(identified, np.sqrt(variance * factor), np.inf)
-        freedom = np.inf if binomial else self.freedom
+        freedom = np.full(len(x), np.inf) if binomial else freedom_along(model, z, self.freedom)
         p_value = 2 * stdtr(freedom, -abs(score) / noise)
         if model.logistic:
             exact = binary_score_p(score / np.sqrt(factor), z, self.mean, p_value)
