@@ -13,7 +13,7 @@ def test_a_workbook_with_notes_before_its_data(dashboard):
     expect(dashboard.main).to_contain_text("The variables are those of sheet Data")
 
     dashboard.choose("Sheet", "Notes")
-    expect(dashboard.main).to_contain_text("Look at what was read: 1 sample and 2 columns")
+    expect(dashboard.main).to_contain_text("Look at what was read: 3 samples and 2 columns")
 
 
 def test_genes_in_rows_with_a_sample_sheet(dashboard):
