@@ -58,7 +58,9 @@ def _print_version(wanted: bool) -> None:
 
 @main.callback()
 def _about(
-    _: Annotated[bool, Option("--version", callback=_print_version, help="Print it.")] = False,
+    _: Annotated[
+        bool, Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
 ) -> None:
     """Which variables matter, and how sure can you be?
 
@@ -138,7 +140,7 @@ def analyse(
     alpha: Annotated[float | None, _testing("The error rate.", "0.05", "SHARE")] = None,
     level: Annotated[float | None, _testing("The intervals' level.", "0.95", "SHARE")] = None,
     method: Annotated[str | None, _testing("The method of the intervals.", "default")] = None,
-    adjustment: Annotated[str | None, _testing("Of their p-values.", "the method's own")] = None,
+    adjustment: Annotated[str | None, _testing("Of the intervals' p-values.", "holm")] = None,
     group_method: Annotated[str | None, _testing("The test of groups.", "default")] = None,
     tree: Annotated[str | None, _testing("average, complete or canonical.", "average")] = None,
     rule: Annotated[str | None, _testing("inheritance, size or depth.", "inheritance")] = None,

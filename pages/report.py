@@ -7,6 +7,7 @@ import streamlit as st
 
 from hdexplore import compute
 from hdexplore.charts import verdicts
+from hdexplore.data.wording import counted, short
 from hdexplore.report import FILES
 from hdexplore.report.document import Results
 from hdexplore.ui import analyses, restoring, settings, state, text, waiting
@@ -18,6 +19,7 @@ top = st.container()
 st.subheader("Repeat an analysis", anchor=False)
 with st.container(width=720):
     restoring.form()
+bottom = st.container(width=720)
 
 with top:
     estimator = settings.of("path")["estimator"]
@@ -29,7 +31,12 @@ with top:
         (analyses.named_group() or st.stop()) if settings.of("group")["variables"] else None,
     )
     report = waiting.result(compute.report(results, state.loaded().origin, restoring.methods()))
-    text.lead(results.summary(), verdicts.group_promise(results.test))
+    found = counted(len(results.test.findings), "finding")
+    text.lead(
+        f"The report on {short(data.response)} is ready: {found}, with the charts, a methods "
+        "paragraph and a script that repeats it all.",
+        verdicts.group_promise(results.test),
+    )
     st.download_button(
         "Download everything (ZIP)",
         report.zipped,
@@ -41,20 +48,20 @@ with top:
     )
     with st.container(border=True, gap="xsmall", width=720):
         for name, about in FILES.items():
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.download_button(
+            with st.container(horizontal=True, vertical_alignment="center", gap=None):
+                st.container(width=150).download_button(
                     name,
                     partial(report.files.__getitem__, name),
                     name,
                     mimetypes.guess_type(name)[0],
                     on_click="ignore",
+                    type="tertiary",
                     icon=":material/download:",
-                    width=170,
                 )
                 st.caption(about)
 
+with bottom:
     st.subheader("Methods paragraph", anchor=False)
-    with st.container(width=720):
-        st.markdown(text.plain(report.methods.paragraph))
-        with st.expander("References", type="compact"):
-            text.notes(report.methods.references)
+    st.markdown(text.plain(report.methods.paragraph))
+    with st.expander("References", type="compact"):
+        text.notes(report.methods.references)

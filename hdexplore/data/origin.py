@@ -85,7 +85,7 @@ def _is_setting(kind: str, key: str, value: object) -> bool:
     names = isinstance(value, list) and all(isinstance(item, str) for item in value)
     if kind == "simulation":  # `simulate` checks the values.
         known = key in signature(simulate).parameters
-        return known and (names or isinstance(value, str | int | float | None))
+        return known and (names or value is None or type(value) in (str, int, float))
     if kind == "sample" and key in ("key", *FILE_KEYWORDS):
         return key == "key" and isinstance(value, str)
     if key in ("covariates", "exclude"):

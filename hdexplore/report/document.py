@@ -65,7 +65,7 @@ def document(settings: Settings, results: Results, methods: Methods, script: str
         hierarchy=_hierarchy(results),
         intervals=_intervals(results, table, min(count, _MOST_ROWS)),
         group=results.group and _group(results.group),
-        estimator=ESTIMATORS[settings.methods["path"]["estimator"]],
+        estimator=ESTIMATORS[settings.methods["path"]["estimator"]].title,
         cv=results.cv,
         methods=methods,
         script=script,
@@ -91,13 +91,14 @@ def _hierarchy(results: Results) -> dict[str, Any]:
 def _intervals(results: Results, table: pd.DataFrame, count: int) -> dict[str, Any]:
     fit, data = results.fit, results.fit.data
     promise = verdicts.interval_promise(fit, results.test.alpha)
+    shown = table.head(count).drop(columns=["verdict", "std_error", "lasso"])
     return {
         "answer": answers.intervals(data, table),
         "promise": f"{promise} {answers.intervals_against_truth(data, table)}",
         "level": percent(fit.level),
         "simultaneous": fit.simultaneous,
-        "table": columns(table.head(count).drop(columns=["std_error", "lasso"])),
-        "shown": min(count, len(table)),
+        "table": columns(shown.assign(verdict=table["verdict"])),
+        "shown": len(shown),
         "tested": len(table),
         "disagreements": verdicts.disagreements(fit, results.test),
         "notes": verdicts.interval_notes(fit),

@@ -16,7 +16,9 @@ from hdexplore.data.wording import listing
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _MOST_NAMES = 40
-_DIGITS = {"p_value": ".2g", "p_adjusted": ".2g", "r_squared": ".2f", "size": ","}
+_P_VALUE = "#.2g"
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_DIGITS = {"p_value": _P_VALUE, "p_adjusted": _P_VALUE, "r_squared": ".2f"}
 
 _environment = Environment(
     loader=FileSystemLoader(_TEMPLATES),
@@ -39,15 +41,13 @@ class Column:
     numeric: bool
 
 
-def columns(
-    table: pd.DataFrame, headings: Mapping[str, str] = HEADINGS, digits: str = ".3g"
-) -> list[Column]:
+def columns(table: pd.DataFrame, headings: Mapping[str, str] = HEADINGS) -> list[Column]:
     """A table as it is read: rounded, with its index if that has a name, and no blank column."""
     parts = [(table.index.name, table.index.to_series())] if table.index.name else []
     every = [
         Column(
             headings.get(str(name), str(name)),
-            [_cell(value, _DIGITS.get(str(name), digits)) for value in values],
+            [_cell(value, _DIGITS.get(str(name), "#.3g")) for value in values],
             is_numeric_dtype(values),
         )
         for name, values in [*parts, *table.items()]
@@ -58,7 +58,14 @@ def columns(
 def _cell(value: object, digits: str) -> str:
     if isinstance(value, tuple):
         return ", ".join(value) if len(value) <= _MOST_NAMES else listing(value, _MOST_NAMES)
-    if isinstance(value, int | float):
-        text = "" if np.isnan(value) else format(value, digits)
-        return text.replace("-", "−").replace("inf", "∞")
+    if isinstance(value, float):
+        return "" if np.isnan(value) else _number(value, digits)
     return str(value)
+
+
+def _number(value: float, digits: str) -> str:
+    if value == 0:  # A p-value that has underflowed is small, but not zero.
+        return "< 10⁻³⁰⁰" if digits == _P_VALUE else "0"
+    mantissa, _, exponent = format(value, digits).partition("e")
+    power = f"×10{str(int(exponent)).translate(_RAISED)}" if exponent else ""
+    return mantissa.rstrip(".").replace("-", "−").replace("inf", "∞") + power

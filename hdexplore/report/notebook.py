@@ -12,7 +12,7 @@ from hdexplore.charts.dendrogram import findings_table
 from hdexplore.charts.findings import answer
 from hdexplore.charts.overview import correlation_map
 from hdexplore.data import Dataset
-from hdexplore.data.wording import counted, percent
+from hdexplore.data.wording import percent
 from hdexplore.methods.comparison import Comparison
 from hdexplore.methods.correlation import correlation_overview
 from hdexplore.methods.cross_validation import CrossValidation
@@ -84,6 +84,6 @@ def _agreement(comparison: Comparison) -> go.Figure:
 def _card(lead: str, table: pd.DataFrame, name: str = "", notes: list[str] | None = None) -> str:
     """`name` is the attribute that holds all of `table`. Columns keep their names in code."""
     rest = len(table) - _ROWS
-    more = f"{counted(rest, 'more variable' if name != 'findings' else 'more row')} in .{name}"
+    more = f"{rest:,} more in .{name}"
     shown = columns(table.head(_ROWS), headings={})
     return render("card.html", lead=lead, table=shown, more=more * (rest > 0), notes=notes or [])

@@ -77,10 +77,11 @@ def _about_data(settings: Settings, data: Dataset) -> Iterator[str]:
 def _templates(settings: Settings, test: HierarchicalTest, fit: Intervals) -> Iterator[str]:
     """The sentences on the methods, with their citations and α still to be filled in."""
     model = WORDS["default"]["model"]
-    said = _at_penalty(model, fit) if fit.method == "default" else None
+    method = "least-squares" if fit.least_squares else fit.method
+    said = _at_penalty(model, fit) if method == "default" else None
     if said:
         yield said
-    yield _at_penalty(WORDS["intervals"][fit.method], fit)
+    yield _at_penalty(WORDS["intervals"][method], fit)
     kind = "simultaneous" if fit.simultaneous else "individual"
     yield (
         f"The intervals are {kind}, at level {fit.level:g}, and the p-values were adjusted for all "

@@ -220,11 +220,11 @@ def _parsed(content: str | bytes) -> dict[str, Any]:
     if len(content) > MOST_BYTES:
         raise DataError(f"This is no settings file: it is larger than {MOST_BYTES >> 20} MB.")
     try:
-        file = json.loads(content, parse_float=_finite, parse_constant=_finite)
+        file = json.loads(content, parse_int=_whole, parse_float=_finite, parse_constant=_finite)
     except json.JSONDecodeError as error:
         _damaged(f"it stops being JSON at line {error.lineno}, column {error.colno}")
-    except (ValueError, RecursionError):
-        _damaged("it cannot be read as JSON")
+    except (ValueError, OverflowError, RecursionError):
+        _damaged("it is not JSON, or holds a number out of range")
     if not isinstance(file, dict) or type(file.get("format")) is not int or file["format"] < 1:
         raise DataError("This is no settings file of hdexplore: it has no format number.")
     if file["format"] > FORMAT:
@@ -233,6 +233,10 @@ def _parsed(content: str | bytes) -> dict[str, Any]:
             f"reads up to format {FORMAT}. Update hdexplore to open them."
         )
     return file
+
+
+def _whole(text: str) -> int:
+    return int(np.int64(text))
 
 
 def _finite(text: str) -> float:

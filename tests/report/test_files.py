@@ -101,7 +101,7 @@ def test_the_archive_holds_the_same_files(odd):
 
 
 def test_every_method_has_its_sentence_and_every_citation_its_reference():
-    assert set(WORDS["intervals"]) == set(catalogue.INTERVAL_METHODS)
+    assert set(WORDS["intervals"]) == {*catalogue.INTERVAL_METHODS, "least-squares"}
     assert set(WORDS["hierarchy"]) == set(catalogue.HIERARCHY_METHODS)
     assert set(WORDS["adjustments"]) == set(catalogue.ADJUSTMENTS)
     assert set(WORDS["rules"]) == {*catalogue.RULES, "flat"}
@@ -129,6 +129,13 @@ def test_the_paragraph_follows_the_settings():
     authors = [reference.split()[0] for reference in methods.references]
     assert "Benjamini" in authors
     assert "Holm" not in authors
+
+
+@pytest.mark.parametrize(("p", "plentiful"), [(5, True), (80, False)])
+def test_the_paragraph_says_when_least_squares_was_used(p, plentiful):
+    paragraph = analyse(hd.simulate(n=60, p=p)).methods.paragraph
+    assert ("least squares" in paragraph) == plentiful
+    assert paragraph.count("screened the variables") == 1
 
 
 @pytest.mark.parametrize("failing", range(4))

@@ -1,7 +1,10 @@
+import numpy as np
+import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
 import hdexplore as hd
+from hdexplore.report.markup import columns
 
 NAME = "<img src=x onerror=alert(1)>"
 
@@ -31,6 +34,15 @@ def test_a_figure_names_its_variables_as_text(data, method):
     figure = str(method(data).plot().to_dict())
     assert "&lt;img" in figure
     assert "<img" not in figure
+
+
+def test_numbers_are_written_for_reading():
+    table = pd.DataFrame({"size": [2, 66], "p_value": [0.0, 7.43e-9], "ci_low": [-np.inf, -1.1]})
+    assert [column.cells for column in columns(table)] == [
+        ["2", "66"],
+        ["< 10⁻³⁰⁰", "7.4×10⁻⁹"],
+        ["−∞", "−1.10"],
+    ]
 
 
 def test_the_curves_draw_the_results_own_numbers(data):

@@ -56,6 +56,7 @@ def test_every_keyword_of_the_format_is_still_taken(section, function):
         (b"\xff\xfe\xfd", "damaged"),
         ("[" * 100_000, "damaged"),
         (TEXT.replace('"alpha": 0.1', '"alpha": NaN'), "damaged"),
+        (edited(intervals={"lam": 10**400}), "out of range"),
         ("[1]", "no settings file"),
         ('{"editor.tabSize": 4}', "no settings file"),
         (edited(format=2, data=None), "format 2.*Update"),

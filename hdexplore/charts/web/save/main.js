@@ -10,10 +10,11 @@ const FILE = { width: 900, margin: { l: 24, r: 24, t: 48, b: 24 }, pngScale: 3 }
 
 /** A copy of a figure in these colours. */
 export function inColours({ data, layout }, { text, background, grid, family }) {
-  const axis = { gridcolor: grid, zerolinecolor: grid, ticklabelstandoff: 6, title: { standoff: 10 } };
+  const title = { standoff: 10, font: { size: 12 } };
+  const axis = { gridcolor: grid, zerolinecolor: grid, ticklabelstandoff: 6, title };
   const look = {
     template: { layout: { xaxis: axis, yaxis: axis } },
-    font: { color: text, family, size: 13 },
+    font: { color: text, family, size: 12 },
     paper_bgcolor: background,
     plot_bgcolor: background,
   };
