@@ -5,7 +5,8 @@ model and a ridge regression on all other columns, b_j = Z_j'r / Z_j'x_j.
 
 Which model depends on whether x_j was there during the search. With it, the search flatters x_j.
 Without it, other variables stand in for x_j and belittle it. Where that can matter both are
-computed, the interval covers both, and the p-value is the larger.
+computed, the interval covers both, and the p-value is the larger. Below 0.01, where multiplicity
+decides, the p-value also answers to `rivals`.
 """
 
 from dataclasses import dataclass
@@ -17,9 +18,11 @@ from hdexplore import work
 from hdexplore.arrays import Floats, Ints
 from hdexplore.methods.estimates import Estimates
 from hdexplore.methods.noise import Noise
+from hdexplore.methods.rivals import confront, rival_share
 from hdexplore.methods.scores import RIVALS, Controls, Scores
 from hdexplore.methods.selection import Selector
 
+_FAR_TAIL = 0.01
 _ALIASES_NAMED = 3
 _COLUMNS_AT_ONCE = 512
 
@@ -30,7 +33,7 @@ def debiased_estimates(selector: Selector, columns: Ints, form: Noise) -> Estima
     table = _Table(np.empty((4, 2, len(columns))), np.empty((len(columns), model.units)))
     contested = np.isin(columns, _contenders(selector))
     plain, places = np.flatnonzero(~contested), np.flatnonzero(contested)
-    excluded = list(columns[places, None])
+    excluded, share = list(columns[places, None]), rival_share(selector)
 
     def estimate_plain(part: slice) -> None:
         table.record(plain[part], whole.test(model.design.columns(columns[plain[part]]), form))
@@ -45,7 +48,14 @@ def debiased_estimates(selector: Selector, columns: Ints, form: Noise) -> Estima
             # One step from zero falls short of a large log odds ratio, so start from its own fit.
             own = controls.given(j).corrected(controls.ridge_directions(x))
             table.numbers[:2, 0, places[[k]]] = own
-        table.record(places[[k]], Controls(selector.background, without).test(x, form), slice(1, 2))
+        fit = Controls(selector.background, without)
+        scores = fit.test(x, form)
+        table.record(places[[k]], scores, slice(1, 2))
+        if (p_value := scores.p_value[0]) < _FAR_TAIL:
+            alone, challenged = confront(selector, fit, j[0], j, form)
+            eased = p_value * max(share, p_value / _FAR_TAIL)
+            rivalled = min(max(alone, share * challenged), _FAR_TAIL)
+            table.numbers[3, 1, places[k]] = max(eased, rivalled)
 
     with work.stage("Estimating each effect", 0.1, 0.5):
         work.parallel_map(estimate_plain, work.slices(len(plain), _COLUMNS_AT_ONCE))

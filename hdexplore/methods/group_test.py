@@ -11,7 +11,8 @@ import numpy as np
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints
 from hdexplore.methods.diffuse import diffuse_p_values
-from hdexplore.methods.scores import RIVALS, Controls
+from hdexplore.methods.rivals import confront, rival_share
+from hdexplore.methods.scores import Controls
 from hdexplore.methods.selection import Selector
 
 _SUM_SHARE = 0.2
@@ -37,10 +38,8 @@ class GroupTest:
         self._rank = np.full(self._model.p, np.inf)
         self._rank[selected] = np.arange(len(selected))
         self._pull = selector.whole.pull()
-        # Only a neighbour of a variable with an effect can be mistaken for it. So telling rivals
-        # apart is a smaller family of tests than finding an effect among all p variables.
-        neighbours = RIVALS * (len(selected) + 1)
-        self._rival_share = min(neighbours / self._model.p, 1) if by_size else 1.0
+        # Twice, because inheritance and Shaffer's factor can double the share of a small group.
+        self._rival_share = min(2 * rival_share(selector), 1.0) if by_size else 1.0
         self._closeness: dict[int, Floats] = {}
         self._known: dict[_Lead, float] = {}
 
@@ -121,16 +120,7 @@ class GroupTest:
     def _against_rivals(self, fit: Controls, j: int, excluded: Ints) -> float:
         """Variable j has to be significant, and to stay so beside any one rival.
 
-        This is an intersection-union test, so taking the larger p-value costs no α. It covers the
-        case that the rival has the effect, and was too weak to be selected.
+        This is an intersection-union test, so taking the larger p-value costs no α.
         """
-        alone = beside_rival = self._p_value(fit, j)
-        # A control that is there only because j was left out stands in for j: it is a rival.
-        stand_ins = fit.columns[np.isinf(self._rank[fit.columns])]
-        if len(stand_ins):
-            rows, solved = self._selector.background.regression(np.append(stand_ins, j))
-            closest = stand_ins[abs(solved[self._model.u : -2] @ rows[-2]).argmax()]
-            fit = Controls(fit.background, fit.columns[fit.columns != closest])
-            alone = self._p_value(fit, j)
-        challenged = self._p_value(fit.given(fit.strongest_rival(j, excluded)), j)
-        return max(alone, self._rival_share * max(beside_rival, challenged))
+        alone, challenged = confront(self._selector, fit, j, excluded)
+        return max(alone, self._rival_share * max(self._p_value(fit, j), challenged))

@@ -54,4 +54,4 @@ def freedom_along(model: Model, z: Floats, most: float) -> Floats:
     z keeps all of them.
     """
     squares = model.unit_sums(np.square(z)) + 1e-100
-    return np.minimum(3 * squares.sum(axis=1) ** 2 / dots(squares, squares), most)
+    return np.asarray(np.minimum(3 * squares.sum(axis=1) ** 2 / dots(squares, squares), most))
