@@ -28,17 +28,21 @@ def design_effect(model: Model, z: Floats, residual: Floats) -> Floats:
     return np.asarray(1 + correlation * (dots(sums, sums) / (dots(z, z) + _TINY) - 1))
 
 
-def sandwich_terms(model: Model, z: Floats, errors: Floats, fitted: Floats) -> Floats:
+def sandwich_terms(model: Model, z: Floats, errors: Floats, fitted: Floats, floor: float) -> Floats:
     """Each independent unit's term of z'ε, scaled so that their squares sum to the factor.
 
     `errors` are residuals from which the variable's own effect, `fitted`, has been taken. Each
     unit gets back its share in estimating that effect. Otherwise one outlier that happens to carry
     a rare variant would explain itself away, and be a finding.
+
+    `floor` is the least error variance that the caller believes. Below it the factor would be a
+    ratio to rounding error, and an exact fit would lose its findings.
     """
     squares = model.unit_sums(np.square(z))
     length = squares.sum(axis=1, keepdims=True) + _TINY
     terms = model.unit_sums(z * errors) + model.unit_sums(z * fitted) * squares / length
-    return np.asarray(terms / np.sqrt(length * dots(errors, errors)[..., None] / model.n + _TINY))
+    variance = np.maximum(dots(errors, errors) / model.n, floor)
+    return np.asarray(terms / np.sqrt(length * variance[..., None] + _TINY))
 
 
 def noise_factor(form: Noise, constant: Floats, terms: Floats) -> Floats:

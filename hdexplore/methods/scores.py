@@ -25,6 +25,7 @@ from hdexplore.methods.tails import binary_score_p
 
 RIVALS = 10
 _NEGLIGIBLE = 1e-9
+_EXACT_FIT = 1e-11  # of the variance of y, and above what `_steady` leaves unexplained
 _RIDGE = 0.1  # Keeps separated classes finite: a normal prior with standard deviation 3.
 
 
@@ -94,7 +95,9 @@ class Controls:
             terms = model.unit_sums(z * self.residual) / np.sqrt(variance)[:, None]
         else:
             sigma_squared, errors, fitted = self._errors(x, ridge, information, trace)
-            variance, terms = variance * sigma_squared, sandwich_terms(model, z, errors, fitted)
+            floor = _EXACT_FIT * self._centred.var()
+            variance = variance * np.maximum(sigma_squared, floor)
+            terms = sandwich_terms(model, z, errors, fitted, floor)
 
         # That variance is exact for independent errors of one size. These are ways to exceed it.
         small_effects = information * (1 - self.background.own_tau * information) / length
@@ -127,7 +130,7 @@ class Controls:
             fitted = self.apart(x) * effect
             errors = self.residual - fitted
             unexplained = dots(errors, errors) / (self.model.n - len(self._rows) - 1)
-        return np.maximum(unexplained, 1e-14 * self._centred.var()), errors, fitted
+        return unexplained, errors, fitted
 
     def strongest_rival(self, j: int, excluded: Ints) -> Ints:
         """Of the columns nearest to j, the one that leaves it least to explain, if any."""
