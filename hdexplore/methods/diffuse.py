@@ -37,7 +37,8 @@ def _p_value(selector: Selector, group: Ints, screened: Ints) -> float:
     if len(group) > _MOST_COLUMNS:
         group = rng.choice(np.sort(group), _MOST_COLUMNS, replace=False)
     w = controls.apart(controls.ridge_directions(model.design.columns(group)))
-    terms = model.unit_sums(w * controls.residual)
+    # Free of y's unit, so that small values are not taken for rounding error.
+    terms = model.unit_sums(w * controls.residual) / model.y.std()
     if model.units > _MOST_UNITS:  # Flipping units in bundles is as valid, and keeps this small.
         terms = sum_by(terms, rng.permutation(model.units) % _MOST_UNITS)
     pairs = terms.T @ terms
