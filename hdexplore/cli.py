@@ -1,5 +1,6 @@
 """The `hdexplore` command."""
 
+import io
 import os
 import sys
 from contextlib import suppress
@@ -173,6 +174,8 @@ def analyse(
         "hierarchy": _given({"method": group_method, "tree": tree, "rule": rule}),
     }
     order = command.Order(_given(reading), alpha, methods, settings, other_data)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Redirected on Windows, it cannot encode α.
+        sys.stdout.reconfigure(errors="replace")
     for line in command.run(order, out, overwrite=overwrite):
         print(_one_line(line))
 

@@ -30,6 +30,15 @@ def test_bad_arguments_are_named(arguments, cause):
     assert cause in run.output
 
 
+def test_a_file_that_cannot_be_decoded_gives_one_line(tmp_path):
+    """In a process of its own, as pytest would catch what a library logs."""
+    (tmp_path / "x.csv").write_bytes(b"a,b,y\n" + bytes(range(1, 256)) * 9)
+    line = ["-m", "hdexplore.cli", "analyse", tmp_path / "x.csv", "--out", tmp_path / "out"]
+    run = subprocess.run([sys.executable, *line], cwd=ROOT, capture_output=True, check=False)
+    (message,) = run.stderr.splitlines()
+    assert b"unknown encoding" in message
+
+
 def test_ctrl_c_ends_the_dashboard_quietly():
     with mock.patch("streamlit.web.cli._main_run", side_effect=KeyboardInterrupt):
         run = CliRunner().invoke(main, [])

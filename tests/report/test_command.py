@@ -68,6 +68,14 @@ def test_a_path_in_the_settings_is_not_followed(analyse):
     assert "Give its path as FILE" in analyse("--settings a/settings.json --out b").stderr
 
 
+def test_output_that_cannot_hold_a_name_still_sums_up(analyse, study):
+    study.rename(columns={"weight": "Δ weight"}).to_csv("data/whole.csv")
+    line = ["analyse", "data/whole.csv", "--out", "a", "--response", "Δ weight"]
+    run = CliRunner(charset="cp1252").invoke(main, line)
+    assert run.exit_code == 0
+    assert "linked to ? weight" in run.stdout
+
+
 def test_a_terminal_gets_a_bar(analyse):
     assert "100%" in analyse(f"{FIRST} --out a", env={"FORCE_COLOR": "1", "TERM": "xterm"}).stderr
 

@@ -3,6 +3,7 @@
 import bz2
 import codecs
 import io
+import logging
 import lzma
 import os
 import zipfile
@@ -37,6 +38,9 @@ _OTHER_FORMATS = {
     "compressed with Zstandard": (b"\x28\xb5\x2f\xfd",),
 }
 _PLINK_SUFFIXES = {".bed", ".bim", ".fam", ".ped", ".map", ".pgen", ".pvar", ".psam"}
+
+# With no handler, Python would print the decoder's warning ahead of our own message.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def name_of(source: Source) -> str:
