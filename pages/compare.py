@@ -8,7 +8,7 @@ import streamlit as st
 from hdexplore import compute
 from hdexplore.charts import answers
 from hdexplore.charts.agreement import agreement_grid
-from hdexplore.charts.verdicts import judged
+from hdexplore.charts.verdicts import interval_method, judged
 from hdexplore.methods.catalogue import INTERVAL_METHODS
 from hdexplore.ui import controls, figures, state, tables, text, waiting
 
@@ -58,7 +58,8 @@ st.subheader("Adjusted p-values", anchor=False)
 tables.show(p_adjusted, alt="Adjusted p-values", file_name="comparison.csv", p_values=True)
 
 st.subheader("What each method assumes", anchor=False)
-for key in comparison.fits:
-    method = INTERVAL_METHODS[key]
+for key, fit in comparison.fits.items():
+    method = interval_method(fit)
+    title = f"{TITLES[key]}, here least squares" if fit.least_squares else TITLES[key]
     promise = "" if method.vouched else " No error rate is promised."
-    st.markdown(f"**{method.title}.** {method.assumes}{promise}")
+    st.markdown(f"**{title}.** {method.assumes}{promise}")

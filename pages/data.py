@@ -26,7 +26,9 @@ with st.container(border=True):
     loading.show_problem()
     if data.notes:
         mine = state.loaded().sample is None
-        with st.expander("What reading did", expanded=mine, type="compact"):
+        # Named, as the form above may by now hold another file.
+        heading = text.plain(f"What reading did: {state.loaded().title}")
+        with st.expander(heading, expanded=mine, type="compact"):
             text.notes([without_keywords(note) for note in data.notes])
 
 with st.container():

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from hdexplore.charts import palette
-from hdexplore.charts.layout import blank, label, marked_name
+from hdexplore.charts.layout import blank, label, marked_name, wrapped
 
 _ROW_PIXELS = 26
 _OFFSET = 0.27
@@ -61,7 +61,7 @@ def forest_plot(table: pd.DataFrame, scale: pd.Series | None, axis_title: str) -
         _add_marks(figure, active, "truth", "True effect", palette.TRUTH, "star", 11, -_OFFSET)
     figure.update_layout(
         xaxis={
-            "title": label(axis_title, 100),
+            "title": wrapped(axis_title),
             "range": [low, high],
             "showgrid": True,
             "zeroline": True,

@@ -1,6 +1,7 @@
 """What every Plotly figure has in common."""
 
 import html
+import textwrap
 
 import plotly.graph_objects as go
 
@@ -12,6 +13,11 @@ def label(name: str, longest: int | None = 60) -> str:
     if longest and len(name) > longest:  # Long names often differ only in their ends.
         name = f"{name[: longest // 2]}…{name[1 - longest // 2 :]}"
     return html.escape(name, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def wrapped(title: str) -> str:
+    """An axis title that holds a user's names, in lines short enough for a phone."""
+    return "<br>".join(label(line, None) for line in textwrap.wrap(title, 48))
 
 
 def marked_name(name: str, verdict: str, *, active: bool) -> str:

@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from hdexplore.charts import palette
-from hdexplore.charts.layout import blank, label
+from hdexplore.charts.layout import blank, wrapped
 
 
 def p_value_chart(
@@ -43,7 +43,7 @@ def p_value_chart(
     figure.add_hline(1 - level, line={"color": palette.NOT_SIGNIFICANT, "dash": "dash", "width": 1})
     figure.update_layout(
         xaxis={
-            "title": label(axis_title, 100),
+            "title": wrapped(axis_title),
             "zeroline": True,
             "zerolinecolor": palette.NOT_SIGNIFICANT,
         },

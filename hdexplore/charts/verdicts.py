@@ -10,6 +10,17 @@ from hdexplore.data.wording import counted, listing, percent, short
 from hdexplore.methods.catalogue import ADJUSTMENTS, HIERARCHY_METHODS, INTERVAL_METHODS, Choice
 from hdexplore.methods.truth import false_variables
 
+_LEAST_SQUARES = Choice(
+    "Least squares",
+    "There are enough samples to fit all variables at once, so any number of them may have an "
+    "effect. Allows for heavy tails and unequal variances.",
+)
+
+
+def interval_method(fit: hd.Intervals) -> Choice:
+    """The method that gave the intervals, which the default picks to suit the data."""
+    return _LEAST_SQUARES if fit.least_squares else INTERVAL_METHODS[fit.method]
+
 
 def withdrawal(method: Choice, *, lam_given: bool) -> str:
     """Why no error rate is promised; nothing if one is."""
@@ -28,7 +39,7 @@ def interval_promise(fit: hd.Intervals, alpha: float) -> str:
         promise = (
             f"On average, at most {share} of the variables that this method reports are false."
         )
-    return withdrawal(INTERVAL_METHODS[fit.method], lam_given=fit.lam_given) or promise
+    return withdrawal(interval_method(fit), lam_given=fit.lam_given) or promise
 
 
 def group_promise(test: hd.HierarchicalTest) -> str:
@@ -41,7 +52,7 @@ def group_promise(test: hd.HierarchicalTest) -> str:
 
 def interval_notes(fit: hd.Intervals) -> list[str]:
     adjustment = f", adjusted by {ADJUSTMENTS[fit.adjustment].title}"
-    return _notes(INTERVAL_METHODS[fit.method], adjustment, fit.notes)
+    return _notes(interval_method(fit), adjustment, fit.notes)
 
 
 def group_notes(test: hd.HierarchicalTest) -> list[str]:
@@ -55,8 +66,11 @@ def _notes(method: Choice, detail: str, notes: tuple[str, ...]) -> list[str]:
 
 
 def effect_unit(data: hd.Dataset) -> str:
-    """What an effect is a change in."""
-    return "the log odds" if data.family == "binomial" else short(data.response)
+    """What an effect is a change in. Its sign means nothing unless the event is named."""
+    response = short(data.response)
+    if data.family == "binomial":
+        return f"the log odds of {response} = {short(data.event or '1')}"
+    return response
 
 
 def disagreements(fit: hd.Intervals, test: hd.HierarchicalTest) -> list[str]:
@@ -114,7 +128,7 @@ def empty_result(data: hd.Dataset, detectable: float) -> list[str]:
     )
     return [
         f"It does not show that nothing matters. {reach if isfinite(detectable) else ''}",
-        "More samples help most: four times as many find effects half as large. So do "
-        "covariates that explain some of the response, and fewer variables, if you choose "
-        "them without looking at the response.",
+        "More samples help most: four times as many find effects half as large. It also helps "
+        "to add covariates that explain some of the response, or to keep fewer variables, chosen "
+        "without looking at the response.",
     ]

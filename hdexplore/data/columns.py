@@ -135,7 +135,7 @@ class Columns:
             raise DataError(
                 f'Column {short(self.names[j])} holds numbers, but "{short(labels[words[0]])}" '
                 f"for sample {short(samples[words[0]])}{others} is not a plain number. "
-                "Correct the cell, empty it if the value is missing, or exclude the column."
+                "Correct the cell, empty it if the value is missing, or leave the column out."
             )
         return self.levels(j)
 

@@ -266,7 +266,7 @@ def assemble(
         labels = identifiers[0].labels
         sample_ids = tuple(label or f"row {i}" for i, label in enumerate(labels, 1))
         said.append(
-            f"The samples are named by {short(identifiers[0].name)}: {listing(sample_ids, 2)}."
+            f"The samples are named by “{short(identifiers[0].name)}”: {listing(sample_ids, 2)}."
         )
         identifiers = identifiers[1:]
     samples = distinct(sample_ids)[0] if sample_ids else numbered("", n)

@@ -57,7 +57,7 @@ def columns(table: pd.DataFrame, headings: Mapping[str, str] = HEADINGS) -> list
 
 def _cell(value: object, digits: str) -> str:
     if isinstance(value, tuple):
-        return ", ".join(value) if len(value) <= _MOST_NAMES else listing(value, _MOST_NAMES)
+        return ", ".join(value) if len(value) <= _MOST_NAMES else listing(value)
     if isinstance(value, float):
         return "" if np.isnan(value) else _number(value, digits)
     return str(value)

@@ -47,10 +47,8 @@ def describe(settings: Settings, test: HierarchicalTest, fit: Intervals) -> Meth
 def _about_data(settings: Settings, data: Dataset) -> Iterator[str]:
     response, model = short(data.response), "linear"
     if data.family == "binomial":
-        response, model = (
-            f"{response} ({short(data.event or '1')} in {data.y.sum():,.0f} samples)",
-            "logistic",
-        )
+        event = f"{response} = {short(data.event or '1')} ({counted(int(data.y.sum()), 'event')})"
+        response, model = f"the odds of {event}", "logistic"
     covariates = listing(data.covariates.columns, _MOST_COVARIATES)
     yield (
         f"We related {response} to {counted(data.p, 'variable')} in {data.n:,} samples by a "

@@ -22,7 +22,9 @@ _STYLES = {
     "p_adjusted": NumberColumn(
         format="%.2g", help="Allows for all the tests. Compare this with α."
     ),
-    "r_squared": NumberColumn(format="%.2f"),
+    "r_squared": NumberColumn(
+        format="%.2f", help="The share of the response's variation that is lost without the group."
+    ),
     "lasso": NumberColumn(format=_NUMBER),
     "relaxed": NumberColumn(format=_NUMBER),
     "ridge": NumberColumn(format=_NUMBER),
@@ -65,9 +67,10 @@ def preview(corner: pd.DataFrame, whole: tuple[int, int], *, alt: str) -> None:
     st.dataframe(corner, hide_index=isinstance(corner.index, pd.RangeIndex), alt=alt)
     if corner.shape != whole:
         rows, columns = (
-            f"{part:,} of {size:,}" for part, size in zip(corner.shape, whole, strict=True)
+            f"the first {part:,} of {size:,}" if part < size else f"all {size:,}"
+            for part, size in zip(corner.shape, whole, strict=True)
         )
-        st.caption(f"The first {rows} rows and {columns} columns.")
+        st.caption(f"This shows {rows} rows and {columns} columns.")
 
 
 def preview_data(data: Dataset) -> None:

@@ -132,10 +132,21 @@ def test_the_paragraph_follows_the_settings():
 
 
 @pytest.mark.parametrize(("p", "plentiful"), [(5, True), (80, False)])
-def test_the_paragraph_says_when_least_squares_was_used(p, plentiful):
-    paragraph = analyse(hd.simulate(n=60, p=p)).methods.paragraph
+def test_the_report_says_when_least_squares_was_used(p, plentiful):
+    report = analyse(hd.simulate(n=60, p=p))
+    paragraph, page = report.methods.paragraph, report.files["report.html"].decode()
+    assert ("Method: Least squares" in page) == plentiful
+    assert ("Method: De-sparsified Lasso" in page) != plentiful
     assert ("least squares" in paragraph) == plentiful
     assert paragraph.count("screened the variables") == 1
+
+
+def test_the_report_names_the_event_of_its_log_odds():
+    data = hd.simulate(n=60, p=20, family="binomial")
+    status = ["ill" if y else "well" for y in data.y]
+    report = analyse(hd.Dataset.from_arrays(data.values, status, response="status", event="ill"))
+    assert "the odds of status = ill (30 events)" in report.methods.paragraph
+    assert "log odds of status = ill" in report.files["report.html"].decode()
 
 
 @pytest.mark.parametrize("failing", range(4))

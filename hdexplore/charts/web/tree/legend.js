@@ -7,22 +7,20 @@ import { DECADES, FALSE_MARK, TRUE_MARK } from "./marks.js";
 const LEGEND_LINE = 24;
 const SAMPLE = 30;
 
+/** Two entries, so that a narrow screen can break the line between them. */
 function evidenceScale(marks) {
   const { alpha, theme } = marks;
   const before = `Significant, adjusted p from ${number(alpha)}`;
   const after = `${number(alpha / 10 ** DECADES, 1)} or less`;
-  const start = textWidth(before, theme.font(12)) + 8;
   const steps = Array.from({ length: 16 }, (_, k) =>
-    marks.branch(
-      { status: "rejected", p: alpha / 10 ** ((DECADES * k) / 15) },
-      `M${start + 4 * k},0h4.5`,
-    ),
+    marks.branch({ status: "rejected", p: alpha / 10 ** ((DECADES * k) / 15) }, `M${4 * k},0h4.5`),
   );
   for (const step of steps) step.setAttribute("stroke-linecap", "butt");
-  return {
-    parts: [marks.text(0, 0, {}, before), ...steps, marks.text(start + 72, 0, {}, after)],
-    width: start + 72 + textWidth(after, theme.font(12)),
-  };
+  const font = theme.font(12);
+  return [
+    { parts: [marks.text(0, 0, {}, before)], width: textWidth(before, font), gap: 8 },
+    { parts: [...steps, marks.text(72, 0, {}, after)], width: 72 + textWidth(after, font) },
+  ];
 }
 
 function entries(marks, items) {
@@ -36,7 +34,7 @@ function entries(marks, items) {
   const finding = { status: "rejected", finding: true, p: marks.alpha / 10 ** (DECADES / 2) };
   const [kept, untested] = [{ status: "kept" }, { status: "untested" }];
   return [
-    evidenceScale(marks),
+    ...evidenceScale(marks),
     entry("Finding", marks.band(finding, 0, -10, 24, 20), marks.dot(finding, 12, 0)),
     entry("Tested, not significant", marks.wedge(kept, 0, 24, 0, 6)),
     entry("Not tested", marks.wedge(untested, 0, 24, 0, 6)),
@@ -53,7 +51,7 @@ export function legend(marks, items, width) {
   const parts = entries(marks, items).map((entry) => {
     if (x > 0 && x + entry.width > width) [x, y] = [0, y + LEGEND_LINE];
     const placed = svg("g", { transform: `translate(${x},${y})` }, entry.parts);
-    x += entry.width + 16;
+    x += entry.width + (entry.gap ?? 16);
     return placed;
   });
   return { parts, height: y + LEGEND_LINE / 2 };
