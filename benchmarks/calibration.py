@@ -81,7 +81,7 @@ def main() -> None:
     parser.add_argument("scenarios", nargs="*", help=f"of {', '.join(SCENARIOS)}; by default all")
     parser.add_argument("--draws", type=int, default=20, help="X matrices for each design")
     parser.add_argument("--designs", nargs="+", help="only these designs")
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--seed", type=int, default=4181)
     parser.add_argument("--tree", default="default", help="the hierarchical method, or none")
     parser.add_argument("--intervals", default="default", help="the interval method, or none")
     parser.add_argument("--cells", action="store_true", help="also each design by each signal")

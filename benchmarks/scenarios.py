@@ -79,14 +79,24 @@ def rare_variants(draw: Draw, **settings: object) -> Cases:
     return draw.responses(draw.base(rare.astype(float)), **settings)
 
 
-def covariates(draw: Draw) -> Cases:
-    """Three covariates, each correlated with some variables, with strong effects on y."""
+def covariates(draw: Draw, count: int) -> Cases:
+    """Covariates, each correlated with some variables, with strong effects on y."""
     x = draw.x()
     standard = (x - x.mean(axis=0)) / x.std(axis=0)
-    c = standard[:, draw.rng.integers(P, size=(3, 2))].sum(axis=2)
+    c = standard[:, draw.rng.integers(P, size=(count, 2))].sum(axis=2)
     c += draw.rng.standard_normal(c.shape)
     base = draw.base(x, covariates=c)
-    return _moved(draw.responses(base), base, lambda: c @ draw.rng.normal(0, 1.5, 3))
+    return _moved(draw.responses(base), base, lambda: c @ draw.rng.normal(0, 1.5, count))
+
+
+def uneven_scales(draw: Draw) -> Cases:
+    """Each sample has its own scale, which multiplies both its variables and its error."""
+    x = draw.x()
+    scales = draw.rng.lognormal(0, 0.4, len(x))
+    base = draw.base((x - x.mean(axis=0)) * scales[:, None])
+    for label, data in draw.responses(base):
+        signal = (base.values - base.values.mean(axis=0)) @ data.truth.to_numpy()
+        yield label, base.with_response(signal + (data.y - signal) * scales, truth=data.truth)
 
 
 def duplicates(draw: Draw) -> Cases:
@@ -116,7 +126,7 @@ def grouped(draw: Draw, size: int, change: float, units: int) -> Cases:
     x = x + change * x.std(axis=0) * draw.rng.standard_normal(x.shape)
     base = draw.base(x, groups=labels)
     for label, data in draw.responses(base):
-        signal = x @ data.truth.to_numpy()
+        signal = (x - x.mean(axis=0)) @ data.truth.to_numpy()
         shared = np.sqrt(0.75) * draw.rng.standard_normal(len(subjects))[labels]
         yield label, base.with_response(signal + (data.y - signal) / 2 + shared, truth=data.truth)
 
@@ -164,7 +174,9 @@ SCENARIOS = {
     "t3": Scenario(partial(plain, noise="t3")),
     "unequal": Scenario(partial(plain, noise="unequal")),
     "rare": Scenario(partial(rare_variants, noise="t3"), _ANY_SIZE),
-    "covariates": Scenario(covariates),
+    "scales": Scenario(uneven_scales),
+    "covariates-3": Scenario(partial(covariates, count=3)),
+    "covariates-20": Scenario(partial(covariates, count=20)),
     "duplicates": Scenario(duplicates),
     "missing-2": Scenario(partial(missing, share=0.02)),
     "missing-10": Scenario(partial(missing, share=0.1)),

@@ -26,7 +26,7 @@ class _Inverse:
     """V⁻¹, through the inverse of an n x n or a p x p matrix, whichever is smaller."""
 
     matrix: Floats
-    trace: float
+    diagonal: Floats
 
     @classmethod
     def of(cls, design: Design, tau: float) -> "_Inverse":
@@ -37,7 +37,10 @@ class _Inverse:
             gram += tau * (x.T @ x if n <= p else x @ x.T)
             work.report(0.8 * block.stop / max(p, 1))
         matrix = inv(gram, overwrite_a=True, check_finite=False, assume_a="pos")
-        return cls(matrix if n <= p else tau * matrix, n - len(gram) + float(np.trace(matrix)))
+        if n <= p:
+            return cls(matrix, np.diag(matrix).copy())
+        whole = design.columns(slice(None))
+        return cls(tau * matrix, 1 - tau * np.einsum("jn,jn->n", matrix @ whole, whole))
 
     def solve(self, design: Design, rows: Floats) -> Floats:
         if design.n <= design.p:
@@ -91,8 +94,9 @@ class Background:
         return replace(self, own_tau=0.0, _update=update)
 
     @property
-    def trace(self) -> float:
-        return self._inverse.trace + (float(np.vdot(*self._update)) if self._update else 0.0)
+    def diagonal(self) -> Floats:
+        update = np.einsum("jn,jn->n", *self._update) if self._update else 0.0
+        return np.asarray(self._inverse.diagonal + update)
 
     def solve(self, rows: Floats) -> Floats:
         """V⁻¹ times each row."""

@@ -69,7 +69,7 @@ def look_up(choices: Mapping[str, Choice], key: str, name: str) -> Choice:
 
 
 WIDE = 25_000
-"""Beyond so many variables, a nodewise regression for every one of them takes too long."""
+"""Beyond so many variables, a table of intervals lists only the likely ones unless asked."""
 
 ADJUSTMENTS = {
     "holm": Choice(

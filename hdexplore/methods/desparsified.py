@@ -23,8 +23,8 @@ from hdexplore.methods.ridge_projection import ridge_estimates
 from hdexplore.methods.split_intervals import split_estimates
 from hdexplore.methods.start import Start, checked_draws
 
-_SMALL_FINDING = 50
 _CERTAIN = 1e-5
+_SMALL_FINDING = 50
 
 
 def desparsified_lasso(
@@ -56,7 +56,7 @@ def desparsified_lasso(
             Holm, where the method does not bring its own.
         simultaneous: Whether the level is to hold for all the intervals at once.
         lam: The Lasso's λ. By default it is cross-validated.
-        lam_nodewise: The λ of the regressions of each variable on the others.
+        lam_nodewise: For the published methods, the λ of each variable's fit on the others.
         noise: The form of the standard errors: "constant", "sandwich" or the "larger" of them.
         draws: Bootstrap draws (999) or splits (100).
         multipliers: For the wild bootstrap: "rademacher", "gaussian" or "mammen".
@@ -189,5 +189,11 @@ def _notes(method: str, start: Start, shortlisted: bool) -> list[str]:
         notes.append(
             f"The fit is almost certain of the class of {certain:,} of the samples. The classes "
             "may be separable, which makes estimates and errors unreliable."
+        )
+    predictor, cases = start.pilot.predictor, start.model.y == 1
+    if start.model.logistic and predictor[cases].min() > predictor[~cases].max():
+        notes.append(
+            "The Lasso separates the two classes completely. Many sets of variables can then do "
+            "the same, so single variables are seldom significant and intervals are very wide."
         )
     return notes

@@ -19,6 +19,7 @@ from hdexplore.methods.tails import chance_positive
 
 _MOST_COLUMNS = 1000
 _MOST_UNITS = 200
+_MOST_LEVERAGE = 0.9
 
 
 def diffuse_p_values(selector: Selector, groups: Sequence[Ints]) -> Floats:
@@ -39,10 +40,15 @@ def _p_value(selector: Selector, group: Ints, screened: Ints) -> float:
     w = controls.apart(controls.ridge_directions(model.design.columns(group)))
     # Free of y's unit, so that small values are not taken for rounding error.
     terms = model.unit_sums(w * controls.residual) / model.y.std()
+    # Both w and r are orthogonal to the controls, which gives the products of different units a
+    # positive mean, and shrinks each residual, by the unit's leverage.
+    leverage = np.minimum(model.unit_sums(controls.leverage()), _MOST_LEVERAGE)
+    whole, terms = np.square(terms.sum(axis=1)).sum(), terms / np.sqrt(1 - leverage)
     if model.units > _MOST_UNITS:  # Flipping units in bundles is as valid, and keeps this small.
-        terms = sum_by(terms, rng.permutation(model.units) % _MOST_UNITS)
-    pairs = terms.T @ terms
+        bundles = sum_by(terms, rng.permutation(model.units) % _MOST_UNITS)
+    else:
+        bundles = terms
+    pairs = bundles.T @ bundles
     np.fill_diagonal(pairs, 0)
-    # Residuals are orthogonal to the controls, which makes their products negative on average.
-    # Leaving that uncorrected errs on the safe side.
-    return chance_positive(np.linalg.eigvalsh(pairs) - pairs.sum() / len(pairs))
+    observed = whole - np.square(terms).sum()
+    return chance_positive(np.linalg.eigvalsh(pairs) - observed / len(pairs))

@@ -123,4 +123,4 @@ class GroupTest:
         This is an intersection-union test, so taking the larger p-value costs no α.
         """
         alone, challenged = confront(self._selector, fit, j, excluded)
-        return max(alone, self._rival_share * max(self._p_value(fit, j), challenged))
+        return max(alone, self._rival_share * challenged)

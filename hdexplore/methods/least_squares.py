@@ -34,11 +34,12 @@ def least_squares_estimates(pilot: Pilot, columns: Ints, form: Noise) -> Estimat
         z = solve_triangular(triangle, basis.T)[model.u + columns]
     y = model.y - model.y.mean()
     estimate, length, residual = z @ y, dots(z, z), y - basis @ (y @ basis)
-    floor = 1e-28 * y.var()
-    terms = sandwich_terms(model, z, residual, z * (estimate / length)[:, None], floor)
+    # Below the floor, the sandwich would be a ratio to rounding error.
+    variance = max(residual @ residual / n, 1e-28 * y.var())
+    terms = sandwich_terms(model, z, residual, z * (estimate / length)[:, None], variance)
     factor = noise_factor(form, design_effect(model, z, residual), terms)
     freedom = freedom_along(model, z, model.units - size)
-    variance = max(residual @ residual / n, floor) * model.units / (model.units - size)
+    variance = variance * model.units / (model.units - size)
     error = np.sqrt(variance * length * factor)
     p_value = 2 * stdtr(freedom, -abs(estimate) / error)
     directions = z if model.groups is None else terms

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.special import entr, expit
 
-from hdexplore.arrays import Floats, Ints
+from hdexplore.arrays import Flags, Floats, Ints
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.design import DenseDesign, Design
 from hdexplore.data.twins import find_twins
@@ -29,13 +29,22 @@ class Model:
     logistic: bool
     groups: Ints | None = None
     """Labels from 0 of the samples that belong together."""
+    filled: Callable[[Ints], Flags] | None = None
+    """For some columns, a row each: whether the cell was missing and has been predicted."""
 
     @classmethod
     def of(cls, data: Dataset, *, distinct: bool = False) -> "Model":
         """The model of a data set. With `distinct`, identical columns count once."""
-        design = find_twins(data.design).design if distinct else data.design
+        design, column_of = data.design, np.arange(data.p)
+        if distinct:
+            twins = find_twins(design)
+            design, column_of = twins.design, twins.first
         covariates = DenseDesign(data.covariates.to_numpy(np.float64))
-        return cls(design, data.y, covariates, data.family == "binomial", data.groups)
+
+        def filled(columns: Ints) -> Flags:
+            return np.isnan(data.values[:, column_of[columns]]).T
+
+        return cls(design, data.y, covariates, data.family == "binomial", data.groups, filled)
 
     @property
     def n(self) -> int:

@@ -28,21 +28,19 @@ def design_effect(model: Model, z: Floats, residual: Floats) -> Floats:
     return np.asarray(1 + correlation * (dots(sums, sums) / (dots(z, z) + _TINY) - 1))
 
 
-def sandwich_terms(model: Model, z: Floats, errors: Floats, fitted: Floats, floor: float) -> Floats:
+def sandwich_terms(
+    model: Model, z: Floats, errors: Floats, fitted: Floats, variance: Floats | float
+) -> Floats:
     """Each independent unit's term of z'ε, scaled so that their squares sum to the factor.
 
-    `errors` are residuals from which the variable's own effect, `fitted`, has been taken. Each
-    unit gets back its share in estimating that effect. Otherwise one outlier that happens to carry
-    a rare variant would explain itself away, and be a finding.
-
-    `floor` is the least error variance that the caller believes. Below it the factor would be a
-    ratio to rounding error, and an exact fit would lose its findings.
+    `errors` are residuals from which the variable's own effect, `fitted`, has been taken, and
+    `variance` is their typical square. Each unit gets back its share in estimating that effect.
+    Otherwise one outlier that carries a rare variant would explain itself away, and be a finding.
     """
     squares = model.unit_sums(np.square(z))
     length = squares.sum(axis=1, keepdims=True) + _TINY
     terms = model.unit_sums(z * errors) + model.unit_sums(z * fitted) * squares / length
-    variance = np.maximum(dots(errors, errors) / model.n, floor)
-    return np.asarray(terms / np.sqrt(length * variance[..., None] + _TINY))
+    return np.asarray(terms / np.sqrt(length * np.reshape(variance, (-1, 1)) + _TINY))
 
 
 def noise_factor(form: Noise, constant: Floats, terms: Floats) -> Floats:
@@ -59,3 +57,14 @@ def freedom_along(model: Model, z: Floats, most: float) -> Floats:
     """
     squares = model.unit_sums(np.square(z)) + 1e-100
     return np.asarray(np.minimum(3 * squares.sum(axis=1) ** 2 / dots(squares, squares), most))
+
+
+def scale_effect(z: Floats, squares: Floats, kept: Floats) -> Floats:
+    """The factor for each row z if the variance of a sample's error rises with 1/`kept`.
+
+    That is how far the sample lies from the others, as when one array is brighter than the rest.
+    The sandwich sees this too, but one slope is estimated with far less noise.
+    """
+    distance = 1 / kept - len(kept) / kept.sum()
+    slope = np.maximum(squares @ (kept * distance), 0) / (kept @ distance**2 + _TINY)
+    return np.asarray(1 + slope * (np.square(z) @ distance) / (dots(z, z) + _TINY))

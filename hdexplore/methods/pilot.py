@@ -8,7 +8,13 @@ import numpy as np
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints, Seed
 from hdexplore.errors import DataError
-from hdexplore.methods.cross_validation import DEFAULT_FOLDS, Folds, draw_folds, validate
+from hdexplore.methods.cross_validation import (
+    DEFAULT_FOLDS,
+    CrossValidation,
+    Folds,
+    draw_folds,
+    validate,
+)
 from hdexplore.methods.model import Model, checked_lambda
 
 MIN_FREEDOM = 5
@@ -72,7 +78,7 @@ def choose_pilot(model: Model, lam: float | None, rng: Seed) -> tuple[float, Pil
         )
     if lam is None:
         with work.stage("Choosing λ by cross-validation"):
-            curve = validate(model, folds, model.default_lambdas(), stop=True)
+            curve = _followed_to_minimum(model, folds)
         choices = curve.lambdas[curve.lambdas >= curve.lambda_1se][::-1]
     else:
         choices = np.array([checked_lambda(lam)])
@@ -86,3 +92,16 @@ def choose_pilot(model: Model, lam: float | None, rng: Seed) -> tuple[float, Pil
         f"samples, which leaves fewer than {MIN_FREEDOM} degrees of freedom to estimate the noise. "
         "Use a larger λ."
     )
+
+
+def _followed_to_minimum(model: Model, folds: Folds) -> CrossValidation:
+    """Cross-validate, past the default grid if need be: one huge effect pushes the rest off it."""
+    grid = model.default_lambdas()
+    curve = validate(model, folds, grid, stop=True)
+    if (
+        not model.logistic
+        and len(curve.mean) == len(grid)
+        and curve.mean[-1] < curve.mean[-11] * 0.8
+    ):
+        curve = validate(model, folds, np.geomspace(grid[0], 1e-4 * grid[-1], 200), stop=True)
+    return curve

@@ -6,10 +6,12 @@ of tests. The second is much the smaller, so it needs a smaller correction for m
 
 import numpy as np
 
-from hdexplore.arrays import Ints
+from hdexplore.arrays import Floats, Ints
 from hdexplore.methods.noise import Noise
 from hdexplore.methods.scores import RIVALS, Controls
 from hdexplore.methods.selection import Selector
+
+_CLOSE = 0.7  # a correlation
 
 
 def rival_share(selector: Selector) -> float:
@@ -32,10 +34,23 @@ def confront(
     """
     model = selector.model
     x = model.design.columns(np.array([j]))
+    beside = _on_observed_rows(fit, x, form)
     stand_ins = np.setdiff1d(fit.columns, selector.whole.columns)
     if len(stand_ins):
         _, solved = selector.background.regression(stand_ins)
         closest = stand_ins[abs(solved[model.u : -1] @ x[0]).argmax()]
         fit = Controls(fit.background, fit.columns[fit.columns != closest])
-    challenged = fit.given(fit.strongest_rival(j, excluded))
-    return float(fit.test(x, form).p_value[0]), float(challenged.test(x, form).p_value[0])
+    challenged = _on_observed_rows(fit.given(fit.strongest_rival(j, excluded)), x, form)
+    return float(fit.test(x, form).p_value[0]), max(beside, challenged)
+
+
+def _on_observed_rows(fit: Controls, x: Floats, form: Noise) -> float:
+    """The p-value without the rows in which a close control was missing.
+
+    There, x knows part of what the filled cell got wrong, and would inherit the control's effect.
+    """
+    model = fit.model
+    close = fit.columns[abs(model.design.columns(fit.columns) @ x[0]) > _CLOSE * model.n]
+    if model.filled and len(close):
+        x = x - fit.apart(x) * model.filled(close).any(axis=0)
+    return float(fit.test(x, form).p_value[0])

@@ -20,6 +20,7 @@ from hdexplore.methods.noise import (
     freedom_along,
     noise_factor,
     sandwich_terms,
+    scale_effect,
 )
 from hdexplore.methods.tails import binary_score_p
 
@@ -53,8 +54,10 @@ class Controls:
         self._dual = np.linalg.solve(_steady(self._solved @ self._rows.T), self._solved)
         self._weighted_residual = solved[-1] - (self._rows @ solved[-1]) @ self._dual
         self._centred = rows[-1]
+        # The diagonal of V⁻¹, less what the controls take from it.
+        self._kept = background.diagonal - (self._dual * self._solved).sum(axis=0)
         if model.logistic:
-            self.coef, self.mean = _logistic_fit(model, self._rows)
+            self.coef, self.mean = logistic_fit(model, self._rows)
             self.weights = self.mean * (1 - self.mean)
         else:
             self.weights = np.ones(model.n)
@@ -74,6 +77,10 @@ class Controls:
         solved = self.background.solve(x) if solved is None else solved
         return solved - solved @ self._rows.T @ self._dual
 
+    def leverage(self) -> Floats:
+        """Each sample's share in its own fitted value."""
+        return np.asarray((self._basis * self._rows).sum(axis=0))
+
     def pull(self) -> Floats:
         """|x'V⁻¹r| for every column: a rough guide to which would enter next."""
         return np.asarray(abs(self.model.design.products(self._weighted_residual[None])[0]))
@@ -86,22 +93,19 @@ class Controls:
         identified = information > _NEGLIGIBLE * n
         information = np.where(identified, information, n)
 
-        # The trace of V⁻¹, less what the controls and the variable take from it.
         length = dots(ridge, ridge) + _NEGLIGIBLE**2
-        trace = self.background.trace - np.vdot(self._dual, self._solved) - length / information
-        trace = np.maximum(trace, _NEGLIGIBLE)
+        trace = np.maximum(self._kept.sum() - length / information, _NEGLIGIBLE)
         variance = np.square(z) @ self.weights + _NEGLIGIBLE**2
         if model.logistic:
+            uneven = design_effect(model, z, self.residual)
             terms = model.unit_sums(z * self.residual) / np.sqrt(variance)[:, None]
         else:
-            sigma_squared, errors, fitted = self._errors(x, ridge, information, trace)
-            floor = _EXACT_FIT * self._centred.var()
-            variance = variance * np.maximum(sigma_squared, floor)
-            terms = sandwich_terms(model, z, errors, fitted, floor)
+            sigma_squared, uneven, terms = self._errors(x, z, ridge, information, trace)
+            variance = variance * sigma_squared
 
         # That variance is exact for independent errors of one size. These are ways to exceed it.
         small_effects = information * (1 - self.background.own_tau * information) / length
-        constant = np.maximum(design_effect(model, z, self.residual), small_effects * trace / spare)
+        constant = np.maximum(uneven, small_effects * trace / spare)
         # The mean of an independent 0/1 value fixes its variance, which leaves no sandwich.
         binomial = model.logistic and model.groups is None
         factor = noise_factor("constant" if binomial else form, constant, terms)
@@ -118,19 +122,29 @@ class Controls:
         return Scores(score, noise, np.where(identified, slope, 0), freedom, p_value, directions)
 
     def _errors(
-        self, x: Floats, ridge: Floats, information: Floats, trace: Floats
+        self, x: Floats, z: Floats, ridge: Floats, information: Floats, trace: Floats
     ) -> tuple[Floats, Floats, Floats]:
-        """σ², the residuals and the variable's own part, from the fit with each variable in it."""
-        effect = (ridge @ self._centred / information)[:, None]
-        if self.model.groups is None:
+        """From the fit with each variable in it: σ², a modelled factor on it, and the sandwich."""
+        model, effect = self.model, (ridge @ self._centred / information)[:, None]
+        # Below the floor, the sandwich would be a ratio to rounding error.
+        floor = _EXACT_FIT * self._centred.var()
+        if model.groups is None:
             fitted = ridge * effect
             errors = self._weighted_residual - fitted
-            unexplained = errors @ self._centred / trace
+            sigma_squared = errors @ self._centred / trace
+            # V⁻¹ damps samples with large values most. Undoing that gives leave-one-out errors.
+            kept = np.maximum(self._kept, 1e-3 * self._kept.mean())
+            errors, fitted = errors / kept, fitted / kept
+            typical = np.maximum(np.square(errors) @ kept / kept.sum(), floor)
+            uneven = np.maximum(scale_effect(z, np.square(errors) / typical[:, None], kept), 1)
         else:  # V⁻¹ would damp the error that a group shares, as its rows of X are alike too.
             fitted = self.apart(x) * effect
             errors = self.residual - fitted
-            unexplained = dots(errors, errors) / (self.model.n - len(self._rows) - 1)
-        return unexplained, errors, fitted
+            typical = np.maximum(dots(errors, errors) / model.n, floor)
+            uneven = design_effect(model, z, self.residual)
+            sigma_squared = typical * model.n / (model.n - len(self._rows) - 1)
+        terms = sandwich_terms(model, z, errors, fitted, typical)
+        return np.maximum(sigma_squared, floor), uneven, terms
 
     def strongest_rival(self, j: int, excluded: Ints) -> Ints:
         """Of the columns nearest to j, the one that leaves it least to explain, if any."""
@@ -170,7 +184,7 @@ def _steady(gram: Floats) -> Floats:
     return gram
 
 
-def _logistic_fit(model: Model, rows: Floats) -> tuple[Floats, Floats]:
+def logistic_fit(model: Model, rows: Floats) -> tuple[Floats, Floats]:
     """Lightly ridged maximum likelihood by Newton's method: the coefficients and the means."""
     ridge = np.repeat([1e-8, _RIDGE], [1, len(rows) - 1])
     coef = np.zeros(len(rows))

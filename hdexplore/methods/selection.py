@@ -9,18 +9,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import chdtri, logit, stdtrit
 
-from hdexplore.arrays import Flags, Ints
+from hdexplore.arrays import Flags, Floats, Ints
 from hdexplore.methods.background import Background
 from hdexplore.methods.nodewise import Nodewise
 from hdexplore.methods.pilot import Pilot, fit_pilots
-from hdexplore.methods.scores import RIVALS, Controls
+from hdexplore.methods.scores import RIVALS, Controls, logistic_fit
 from hdexplore.solvers.subsets import best_subset
 
 _FALSE_ENTRIES = 0.1  # expected among p columns of noise
 _RIVAL_PENALTY = 0.05
 _ALIASED = 0.02
+_LIKELIHOOD_ROUNDS = 3
 _FEWEST_OTHERS, _MOST_OTHERS = 20, 500
 
 
@@ -79,7 +80,40 @@ class Selector:
         rows, solved = self.background.regression(columns)
         chosen = np.arange(u + len(columns)) < u + len(set(first.tolist()))
         worth = best_subset(solved @ rows.T, u + forced, chosen, self._gains)
+        if self.model.logistic:
+            chosen, worth = self._by_likelihood(rows[:-1], u + forced, chosen, worth)
         return columns[chosen[u:]][np.argsort(-worth[u:][chosen[u:]], kind="stable")]
+
+    def _by_likelihood(
+        self, rows: Floats, forced: int, chosen: Flags, worth: Floats
+    ) -> tuple[Flags, Floats]:
+        """Improve a subset that was found by treating a binary y as a number.
+
+        With strong effects the logistic curve bends, and a straight line can prefer a neighbour.
+        Each round searches the likelihood's quadratic approximation, and counts if it is right.
+        """
+        model = self.model
+        price = chdtri(1, _FALSE_ENTRIES / model.p) * model.n / model.units
+
+        def judged(subset: Flags) -> tuple[float, Floats]:
+            mean = logistic_fit(model, rows[subset])[1]
+            deviance = -2 * np.log(np.where(model.y == 1, mean, 1 - mean)).sum()
+            return float(deviance + price * subset.sum()), mean
+
+        cost, mean = judged(chosen)
+        for _ in range(_LIKELIHOOD_ROUNDS):
+            weights, predictor = mean * (1 - mean), logit(mean)
+            gram = np.empty((len(rows) + 1,) * 2)
+            gram[:-1, :-1] = (rows * weights) @ rows.T
+            gram[-1, :-1] = gram[:-1, -1] = rows @ (weights * predictor + model.y - mean)
+            # The variance is known, so the residual sum of squares is set to what it should be.
+            gram[-1, -1] = weights @ predictor**2 + 2 * predictor @ (model.y - mean) + model.n
+            proposal = chosen.copy()
+            proposed_worth = best_subset(gram, forced, proposal, self._gains)
+            if np.array_equal(proposal, chosen) or (verdict := judged(proposal))[0] >= cost:
+                break
+            chosen, worth, (cost, mean) = proposal, proposed_worth, verdict
+        return chosen, worth
 
     def challenged(self, controls: Ints, rivals: Ints, screened: Ints) -> Ints:
         """Search again with a variable's rivals in the model.

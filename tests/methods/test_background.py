@@ -23,7 +23,7 @@ def assert_inverts(background, left_out):
     kept = np.delete(x, left_out, axis=0)
     inverse = np.linalg.inv(np.eye(model.n) + background.tau * kept.T @ kept)
     np.testing.assert_allclose(background.solve(np.eye(model.n)), inverse, atol=2e-5)
-    assert background.trace == pytest.approx(np.trace(inverse), rel=1e-5)
+    assert background.diagonal == pytest.approx(np.diag(inverse), rel=1e-5)
     rows, solved = background.regression(np.array([7, 0, model.p - 1]))
     expected = np.vstack([model.unpenalised, x[[7, 0, -1]], model.y - model.y.mean()])
     np.testing.assert_array_equal(rows, expected)

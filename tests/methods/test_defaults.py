@@ -154,7 +154,7 @@ def test_a_variable_that_the_covariates_reproduce_has_no_estimate(p):
 
 
 def test_a_category_is_found_whole():
-    x, noise = draw(p=15)
+    x, noise = draw()
     frame = pd.DataFrame(x).add_prefix("v").assign(site=np.resize(list("abcd"), 60))
     data = from_arrays(frame, 4 * (frame["site"] == "c") + noise)
     assert findings(data) == {data.categories["site"]}
@@ -244,3 +244,30 @@ def test_confounding_covariates_are_allowed_for():
         return from_arrays(x, 1.5 * x[:, 0] + 5 * covariates[:, 0] + noise, covariates), {"x1"}
 
     assert_valid(map(case, range(15)), power=0.9)
+
+
+def test_many_covariates_do_not_make_the_whole_tree_a_finding():
+    def case(seed):
+        return from_arrays(*draw(seed=seed), draw(p=20, seed=100 + seed)[0]), set()
+
+    assert_valid(map(case, range(30)))
+
+
+def test_samples_of_different_scale_give_no_findings():
+    def case(seed):
+        x, noise = draw(p=150, seed=seed)
+        scales = np.random.default_rng(100 + seed).lognormal(0, 0.7, 60)
+        return from_arrays(x * scales[:, None], noise * scales, groups=False), set()
+
+    assert_valid(map(case, range(60)))
+
+
+def test_one_huge_effect_does_not_hide_the_others():
+    x, noise = draw(100, 200)
+    data = from_arrays(x, x[:, :7] @ [1000, 1, 1, 1, 1, 1, 1] + noise)
+    assert_both_find(data, data.names[:7])
+
+
+def test_separated_classes_are_pointed_out():
+    notes = hd.desparsified_lasso(hd.load_sample("khan")).notes
+    assert any("separates the two classes" in note for note in notes)
