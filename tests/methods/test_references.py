@@ -40,3 +40,15 @@ def test_classic_intervals_match_hdi(real, reference, name):
     assert_allclose(robust["std_error"], answer["std_error_sandwich"], rtol=1e-3)
     assert_allclose(table["p_value"], answer["p_value"], rtol=5e-3)
     assert_allclose(table["p_adjusted"], answer["p_holm"], rtol=5e-3)
+
+
+def test_the_default_locates_the_simulated_snps(real):
+    findings = hd.hierarchical_test(real["simgwas"]).findings
+    active = {f"SNP.{number}" for number in range(991, 1001)}
+    assert (findings["size"] <= 20).sum() >= 3
+    assert all(active.intersection(variables) for variables in findings["variables"])
+
+
+def test_the_default_locates_the_gene_that_splitting_finds_in_riboflavin(real):
+    findings = hd.hierarchical_test(real["riboflavin"]).findings
+    assert any("YXLD_at" in names and len(names) <= 20 for names in findings["variables"])
