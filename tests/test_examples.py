@@ -41,3 +41,10 @@ def test_the_reference(tmp_path, monkeypatch):
 
 def test_the_reference_has_every_public_name():
     assert [name for name in hd.__all__ if not re.search(rf"[`.]{name}\b", REFERENCE)] == []
+
+
+def test_the_readme_example(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
+    exec(example, {})
+    assert capsys.readouterr().out.count("kinase_3") == 3

@@ -29,6 +29,7 @@ SEARCH_COST = 1 - np.log(_LEAST_QUANTILE)
 
 _NEGLIGIBLE = 1e-7
 _STRETCH = 25
+_GRID_SIZE = 34  # Half of the samples cannot place λ more finely than every third default value.
 
 
 def least_rank(splits: int) -> int:
@@ -113,7 +114,7 @@ def validated_splits(start: Start, count: int) -> list[Split]:
     """Splits that select by the Lasso at the one-standard-error λ."""
 
     def select(half: Model, most: int, rng: np.random.Generator) -> Ints:
-        grid = half.default_lambdas()
+        grid = half.default_lambdas(_GRID_SIZE)
         folds = Folds.of(half, draw_folds(half, min(DEFAULT_FOLDS, half.n), rng))
         fits = half.solve(grid[grid >= validate(half, folds, grid, stop=True).lambda_1se])
         return fits.nonzero(0, int(np.flatnonzero(fits.sizes[0] <= most)[-1]))[0]
