@@ -22,8 +22,15 @@ def kernel(function: _Function) -> _Function:
     Kernels run side by side on the pool in `hdexplore.work`, because `prange` aborts the process
     when two threads call it. Sums may be reordered so that they vectorise; NaN and infinity keep
     their meaning.
+
+    Callees are always inlined. Otherwise a process that compiles a kernel and one that loads it
+    from the cache call differently optimised copies of them, and differ in the last digit.
     """
     compiler = numba.njit(
-        nogil=True, cache=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy"
+        nogil=True,
+        forceinline=True,
+        cache=True,
+        fastmath={"reassoc", "contract", "nsz"},
+        error_model="numpy",
     )
     return cast(_Function, compiler(function))

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from itertools import zip_longest
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -47,6 +48,16 @@ def everything(dashboard):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
+def differences(one, other):
+    """Each file's first line that differs. pytest's own comparison of megabytes takes hours."""
+    found = {}
+    for name in one.keys() | other.keys():
+        if one.get(name) != other.get(name):
+            lines = zip_longest(one.get(name, b"").splitlines(), other.get(name, b"").splitlines())
+            found[name] = str(next(((a, b) for a, b in lines if a != b), None))[:400]
+    return found
+
+
 def check_pictures(page, within, name):
     """The chart `within` an element saves as an SVG that shows `name`, and as a large PNG."""
     svg, png = (saved(page, within.get_by_role("button", name=kind)) for kind in ("SVG", "PNG"))
@@ -72,7 +83,8 @@ def test_from_a_workbook_to_a_report_and_back(visit, files, tmp_path):
     (tmp_path / "settings.json").write_bytes(downloaded["settings.json"])
     arguments = [files[0], "--settings", tmp_path / "settings.json", "--out", tmp_path / "again"]
     assert CliRunner().invoke(main, ["analyse", *map(str, arguments)]).exit_code == 0
-    assert {path.name: path.read_bytes() for path in (tmp_path / "again").iterdir()} == downloaded
+    again = {path.name: path.read_bytes() for path in (tmp_path / "again").iterdir()}
+    assert not differences(again, downloaded)
 
     second = visit("report")
     uploads = second.main.locator("input[type=file]")
@@ -81,7 +93,7 @@ def test_from_a_workbook_to_a_report_and_back(visit, files, tmp_path):
         second.settle()
     expect(second.main).to_contain_text("The settings were loaded")
     second.settle()
-    assert everything(second) == downloaded
+    assert not differences(everything(second), downloaded)
 
 
 def test_the_report_draws_offline_and_keeps_names_as_text(browser, files, tmp_path):

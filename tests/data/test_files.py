@@ -119,3 +119,8 @@ def test_riboflavin_is_the_same_from_r(shared, real):
     data = hd.read_data(shared / "data/riboflavin.RData")
     assert data.names == real["riboflavin"].names
     np.testing.assert_allclose(data.values, real["riboflavin"].values, atol=1e-6)
+
+
+def test_a_sparse_matrix_whose_offsets_are_damaged_is_refused():
+    with pytest.raises(hd.DataError, match="damaged"):
+        hd.read_data(FILES / "r_sparse_damaged.RData", "yield")

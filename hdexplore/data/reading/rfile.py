@@ -91,6 +91,9 @@ def _matrix(node: Any) -> tuple[pd.DataFrame, list[str]]:
         shape = attributes["Dim"].value.tolist()
         limits.check_shape(*shape)
         sparse = csc_array(tuple(attributes[slot].value for slot in "xip"), shape)
+        # SciPy checks the order of the offsets only if the last is above 0, and then trusts them.
+        if (np.diff(sparse.indptr.astype(np.int64)) < 0).any():
+            raise ValueError("the offsets of a sparse matrix are out of order")
         sparse.check_format()
         values = sparse.toarray()
     else:
