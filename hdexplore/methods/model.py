@@ -40,10 +40,7 @@ class Model:
             twins = find_twins(design)
             design, column_of = twins.design, twins.first
         covariates = DenseDesign(data.covariates.to_numpy(np.float64))
-
-        def filled(columns: Ints) -> Flags:
-            return np.isnan(data.values[:, column_of[columns]]).T
-
+        filled = partial(_missing_cells, data.values, column_of)
         return cls(design, data.y, covariates, data.family == "binomial", data.groups, filled)
 
     @property
@@ -117,6 +114,10 @@ class Model:
         # A logistic fit at the very edge could keep a coefficient the size of its tolerance.
         largest *= 1 + 2e-6 * self.logistic
         return np.asarray(largest * np.logspace(0, -4 if self.n > self.p else -2, count))
+
+
+def _missing_cells(values: Floats, column_of: Ints, columns: Ints) -> Flags:
+    return np.isnan(values[:, column_of[columns]]).T
 
 
 def sum_by(rows: Floats, labels: Ints) -> Floats:
