@@ -60,7 +60,10 @@ def test_from_a_simulation_with_the_truth_marked(dashboard):
     data = hd.simulate(100, 200, design="blocks", rng=1)
     active = list(data.truth.index[data.truth != 0])
     expect(dashboard.lead).to_contain_text(active[0])
-    expect(dashboard.main.locator(".legend", has_text="True effect")).to_be_visible()
+    dashboard.settle()
+    legend = dashboard.main.locator(".legend", has_text="True effect")
+    expect(legend).to_have_count(1)  # The chart of the data before stays until this one is drawn.
+    expect(legend).to_be_visible()
 
     expect(drag_lambda(dashboard).root).to_contain_text("★")
     read_intervals(dashboard, data)
