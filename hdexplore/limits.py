@@ -43,6 +43,8 @@ FILE_BYTES = Limit("HDEXPLORE_MAX_FILE_BYTES", 1 << 30, "bytes")
 EXPANDED_BYTES = Limit("HDEXPLORE_MAX_EXPANDED_BYTES", 4 << 30, "bytes")
 R_BYTES = Limit("HDEXPLORE_MAX_R_BYTES", 1 << 30, "bytes")
 CELLS = Limit("HDEXPLORE_MAX_CELLS", 250_000_000, "cells")
+VARIANTS = Limit("HDEXPLORE_MAX_VARIANTS", 2_000_000, "variants")
+PACKED_BYTES = Limit("HDEXPLORE_MAX_PACKED_BYTES", 8 << 30, "bytes")
 
 
 def check_shape(rows: int, columns: int) -> None:

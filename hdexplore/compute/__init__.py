@@ -7,17 +7,17 @@ that follows from an earlier result takes the request for that, its `source`, in
 
 import hashlib
 import io
-import json
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
 import hdexplore as hd
 from hdexplore.cache import Cache
 from hdexplore.charts.path import path_payload, selected_table
+from hdexplore.compute.keys import derived, digest, of_data
 from hdexplore.data import File, Origin, Table, load_sample, open_file, read_table
 from hdexplore.jobs import Request, Runner, Visitor
 from hdexplore.limits import Limit
@@ -25,8 +25,6 @@ from hdexplore.methods import correlation
 from hdexplore.methods.catalogue import ESTIMATORS
 from hdexplore.report import Report, Settings
 from hdexplore.report.document import Results
-
-_Result = TypeVar("_Result")
 
 _runner = Runner(Cache(Limit("HDEXPLORE_CACHE_BYTES", 2 << 30, "bytes").value))
 
@@ -41,29 +39,10 @@ def stop_all() -> None:
     _runner.stop_all()
 
 
-def _method(
-    kind: str, method: Callable[..., _Result], data: hd.Dataset, /, **settings: Any
-) -> Request[_Result]:
-    """A request for `method(data, **settings)`, whose key cannot leave a setting out."""
-    return Request(kind, (data.digest, _digest(settings)), partial(method, data, **settings))
-
-
-def _from(
-    kind: str, source: Request[Any], method: Callable[..., _Result], /, **settings: Any
-) -> Request[_Result]:
-    """A request for `method(**settings)`, a method of the result of `source`."""
-    return Request(kind, (source.key, _digest(settings)), partial(method, **settings))
-
-
-def _digest(settings: dict[str, Any]) -> str:
-    """Settings may hold lists and mappings, such as a user's grouping."""
-    return hashlib.sha256(json.dumps(settings).encode()).hexdigest()
-
-
 def path(
     data: hd.Dataset, estimator: str = "lasso", lambdas: tuple[float, ...] | None = None
 ) -> Request[hd.LassoPath]:
-    return _method("Path", hd.estimator_path, data, estimator=estimator, lambdas=lambdas)
+    return of_data("Path", hd.estimator_path, data, estimator=estimator, lambdas=lambdas)
 
 
 def path_picture(
@@ -82,16 +61,16 @@ def coefficients(
     source: Request[hd.LassoPath], path: hd.LassoPath, step: int, estimator: str
 ) -> Request[pd.DataFrame]:
     table = partial(selected_table, path.data, path)
-    return _from("Coefficients", source, table, step=step, estimator=estimator)
+    return derived("Coefficients", source, table, step=step, estimator=estimator)
 
 
 def cross_validation(data: hd.Dataset, estimator: str = "lasso") -> Request[hd.CrossValidation]:
     kind = f"{ESTIMATORS[estimator].title} cross-validation"
-    return _method(kind, hd.cross_validate_estimator, data, estimator=estimator)
+    return of_data(kind, hd.cross_validate_estimator, data, estimator=estimator)
 
 
 def theory_lambda(data: hd.Dataset) -> Request[float]:
-    return _method("Theory λ", hd.theory_lambda, data)
+    return of_data("Theory λ", hd.theory_lambda, data)
 
 
 def intervals(
@@ -102,56 +81,56 @@ def intervals(
 ) -> Request[hd.Intervals]:
     """At the default level and adjustment: `restated` gives any other, from the same fit."""
     kind = "Intervals" if variables is None else "Intervals for the chosen variables"
-    return _method(kind, hd.desparsified_lasso, data, method=method, lam=lam, variables=variables)
+    return of_data(kind, hd.desparsified_lasso, data, method=method, lam=lam, variables=variables)
 
 
 def restated(
     source: Request[hd.Intervals], fit: hd.Intervals, **settings: Any
 ) -> Request[hd.Intervals]:
-    return _from(f"{source.kind}, adjusted", source, fit.restate, **settings)
+    return derived(f"{source.kind}, adjusted", source, fit.restate, **settings)
 
 
 def effective_tests(
     source: Request[hd.Intervals], fit: hd.Intervals, alpha: float
 ) -> Request[float]:
-    return _from("Effective number of tests", source, fit.effective_tests, alpha=alpha)
+    return derived("Effective number of tests", source, fit.effective_tests, alpha=alpha)
 
 
 def comparison(
     data: hd.Dataset, methods: tuple[str, ...], lam: float | None = None
 ) -> Request[hd.Comparison]:
-    return _method("Comparison", hd.compare_methods, data, methods=methods, lam=lam)
+    return of_data("Comparison", hd.compare_methods, data, methods=methods, lam=lam)
 
 
 def group_test(
     data: hd.Dataset, lam: float | None = None, **settings: Any
 ) -> Request[hd.GroupTestResult]:
-    return _method("Test of your group", hd.group_test, data, lam=lam, **settings)
+    return of_data("Test of your group", hd.group_test, data, lam=lam, **settings)
 
 
 def hierarchy(
     data: hd.Dataset, lam: float | None = None, **settings: Any
 ) -> Request[hd.HierarchicalTest]:
     """At the default α: `hierarchy_at` gives any other, from the tests made here."""
-    return _method("Hierarchical test", hd.hierarchical_test, data, lam=lam, **settings)
+    return of_data("Hierarchical test", hd.hierarchical_test, data, lam=lam, **settings)
 
 
 def hierarchy_at(
     source: Request[hd.HierarchicalTest], test: hd.HierarchicalTest, alpha: float
 ) -> Request[hd.HierarchicalTest]:
-    return _from("Hierarchical test at this α", source, test.at, alpha=alpha)
+    return derived("Hierarchical test at this α", source, test.at, alpha=alpha)
 
 
 def r_squared(
     source: Request[hd.HierarchicalTest], test: hd.HierarchicalTest, node: int
 ) -> Request[float]:
-    return _from("R² of the group", source, test.r_squared, node=node)
+    return derived("R² of the group", source, test.r_squared, node=node)
 
 
 def closest(
     source: Request[hd.HierarchicalTest], test: hd.HierarchicalTest
 ) -> Request[pd.DataFrame]:
-    return _from("Closest variables", source, test.closest)
+    return derived("Closest variables", source, test.closest)
 
 
 def detectable(source: Request[hd.HierarchicalTest], test: hd.HierarchicalTest) -> Request[float]:
@@ -159,11 +138,11 @@ def detectable(source: Request[hd.HierarchicalTest], test: hd.HierarchicalTest) 
 
 
 def correlations(data: hd.Dataset, variables: tuple[str, ...]) -> Request[pd.DataFrame]:
-    return _method("Correlations", correlation.correlations, data, variables=variables)
+    return of_data("Correlations", correlation.correlations, data, variables=variables)
 
 
 def correlation_overview(data: hd.Dataset) -> Request[correlation.CorrelationOverview]:
-    return _method("Correlation structure", correlation.correlation_overview, data, size=200)
+    return of_data("Correlation structure", correlation.correlation_overview, data, size=200)
 
 
 _READING = {
@@ -242,5 +221,5 @@ def report(results: Results, origin: Origin | None, methods: dict[str, Any]) -> 
     def write() -> Report:
         return Report.of(Settings.of(data, origin, alpha, **methods), results)
 
-    inputs = (data.digest, data.notes, repr(origin), alpha, _digest(methods))
+    inputs = (data.digest, data.notes, repr(origin), alpha, digest(methods))
     return Request("Writing the report", inputs, write)
