@@ -140,13 +140,20 @@ def parallel_map(
     Finished items fill the present stage, unless `quiet`. Only a few items are queued at a time,
     so that callers take turns on the pool, and a call from within the pool runs in place.
     """
+    return list(parallel_results(function, items, quiet=quiet))
+
+
+def parallel_results(
+    function: Callable[[_Item], _Result], items: Sequence[_Item], *, quiet: bool = False
+) -> Iterator[_Result]:
+    """The results of `parallel_map`, each as soon as it and those before it are there."""
     if len(items) == 1 and not quiet:
-        return [function(items[0])]
-    results: list[_Result] = []
-    workers = thread_count()
+        yield function(items[0])
+        return
+    done, workers = 0, thread_count()
 
     def share() -> float:
-        return 0.0 if quiet else len(results) / len(items)
+        return 0.0 if quiet else done / len(items)
 
     def run(item: _Item) -> _Result:
         span = _span.get()
@@ -160,8 +167,9 @@ def parallel_map(
 
     if workers == 1 or len(items) == 1:
         for item in items:
-            results.append(run(item))  # noqa: PERF401 - `share` reads the list as it grows
-        return results
+            yield run(item)
+            done += 1
+        return
 
     queued: deque[Future[_Result]] = deque()
     # One spare item a core keeps the pool busy, but would overstep a lower limit.
@@ -169,13 +177,14 @@ def parallel_map(
     try:
         for item in items:
             if len(queued) == depth:
-                results.append(queued.popleft().result())
+                yield queued.popleft().result()
+                done += 1
             queued.append(_pool().submit(copy_context().run, run, item))
         while queued:
-            results.append(queued.popleft().result())
+            yield queued.popleft().result()
+            done += 1
     finally:
         wait([future for future in queued if not future.cancel()])
-    return results
 
 
 def slices(count: int, size: int) -> list[slice]:
