@@ -12,9 +12,11 @@ import streamlit as st
 
 from hdexplore import compute, launch
 from hdexplore.data.wording import counted, percent
-from hdexplore.ui import loading, restoring, state
+from hdexplore.ui import links, loading, restoring, state
 
 _HERE = Path(__file__).parent
+# These pages have settings of their own, and so write their own address.
+_LEARN = ("what_if", "planner", "lessons")
 
 
 @asynccontextmanager
@@ -36,7 +38,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
 
 def show(sections: Mapping[str, Sequence[st.Page]]) -> None:
     """Draw the frame, and inside it the page that the visitor is on."""
-    page = st.navigation(sections)
+    page = st.navigation(sections, expanded=True)
     st.set_page_config(
         page_title=f"{page.title} · hdexplore",
         page_icon=str(_HERE / "icon.svg"),
@@ -54,30 +56,49 @@ def show(sections: Mapping[str, Sequence[st.Page]]) -> None:
                 if here is page:
                     arrow = ":material/arrow_forward:"
                     st.page_link(following, icon=arrow, icon_position="right")
-    notice = st.empty()
-    loading.settle(notice)
-    restoring.settle()
-    if page.url_path:  # The Data page has no path, and shows the problem beside its form.
-        with notice:
-            loading.show_problem()
-    with st.sidebar:
-        _sidebar()
+    links.receive()
+    with st.container():  # Always there, so that a message does not shift the page's widgets.
+        if page.url_path != "lessons":  # A lesson brings its own data and its own α.
+            _settle_data(page)
+        links.show_problem()
+    if page.url_path not in _LEARN:
+        links.publish()
     _announce_compilation()
     page.run()
 
 
-def _sidebar() -> None:
+def _settle_data(page: st.Page) -> None:
+    loading.settle(st.empty())
+    restoring.settle()
+    links.settle()
+    if page.url_path:  # The Data page has no path, and shows the problem beside its form.
+        loading.show_problem()
+    with st.sidebar:
+        _describe_data()
+        _choose_alpha()
+        if page.url_path not in _LEARN:
+            _offer_my_lambda()
+
+
+def _describe_data() -> None:
     data = state.data()
     with st.container(gap="xxsmall"):
         st.text(state.loaded().title)
         st.caption(f"{counted(data.n, 'sample')} × {counted(data.p, 'variable')}")
+
+
+def _choose_alpha() -> None:
     st.select_slider(
         "Error rate α",
         state.ALPHAS,
         key="alpha",
         format_func=percent,
         help="The share of studies in which you accept one or more false findings.",
+        persist_state="session",
     )
+
+
+def _offer_my_lambda() -> None:
     lam = state.my_lambda()
     st.toggle(
         "Use my λ" if lam is None else f"Use my λ ({lam:.3g})",
@@ -85,6 +106,7 @@ def _sidebar() -> None:
         disabled=lam is None,
         help="The tests choose their own λ, or one could drag it until something is significant. "
         "Drag λ on the Lasso path page, then switch this on to see its effect on them.",
+        persist_state="session",
     )
 
 

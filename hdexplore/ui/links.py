@@ -1,0 +1,159 @@
+"""Keep the address in step with the page, and open the page that an address describes.
+
+The frame does this for the data, α, λ and the settings of the analyses. A page with settings of its
+own calls `restore` before it draws its widgets, and `publish` once it has read them. Nothing that
+came from a visitor's file goes into an address.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any, cast
+from urllib.parse import urlencode
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from hdexplore import compute
+from hdexplore.data import Origin, list_samples
+from hdexplore.data.wording import short, without_keywords
+from hdexplore.errors import DataError
+from hdexplore.report.settings import source_title
+from hdexplore.ui import address, loading, settings, state, text
+
+_OF_THE_FRAME = ("data", "analysis")
+
+
+def receive() -> None:
+    """Read the address as a visitor arrives, and when they go back or forward.
+
+    At other times the address may lag behind a quick hand, and would undo its last move.
+    """
+    arriving = "link" not in st.session_state
+    context = get_script_run_ctx()
+    if not arriving and not (context and context.is_history_navigation):
+        return
+    st.session_state.link = {}
+    try:
+        query = st.query_params
+        sections = address.decode([(key, text) for key in query for text in query.get_all(key)])
+        if not arriving:  # The data and α hold on every page, so going back leaves them.
+            sections = {key: sections[key] for key in sections if key not in _OF_THE_FRAME}
+        if "data" in sections:
+            _ask_for(Origin.from_json(sections["data"]))
+        st.session_state.link = sections
+    except DataError as error:
+        st.session_state.link_problem = str(error)
+
+
+def settle() -> None:
+    """Take on the link's α, λ and settings once its data are there, before the sidebar is drawn."""
+    if _received().pop("data", None) and (problem := st.session_state.get("problem")):
+        loading.forget_problem()
+        st.session_state.update(link={}, link_problem=problem)
+    restore("analysis", _apply_analysis)
+
+
+def show_problem() -> None:
+    """Say why the link was refused, if it was, until the visitor's next move."""
+    if problem := st.session_state.pop("link_problem", None):
+        _refuse(problem)
+
+
+def restore(section: str, apply: Callable[[dict[str, Any]], None]) -> None:
+    """If the visitor has just come by a link with this section, call `apply` with it.
+
+    The values are any JSON, from anyone. `apply` checks them all, and either raises `DataError`,
+    which is shown here, or puts them in the session.
+    """
+    if (values := _received().pop(section, None)) is not None:
+        try:
+            apply(values)
+        except DataError as error:
+            _refuse(str(error))
+
+
+def can_hold_data() -> bool:
+    """Whether a link restores the present data, which it does unless they are a visitor's own."""
+    origin = state.loaded().origin
+    return origin is not None and not origin.files
+
+
+def publish(*, with_data: bool = True, **own: Mapping[str, Any]) -> None:
+    """Write the address, and offer it in the sidebar. Call it once a run, outside any fragment.
+
+    Args:
+        with_data: Whether the page depends on the data, α or the settings of the analyses.
+        own: The page's section, as in `study={...}`, made only of what JSON can hold.
+    """
+    sections, remark = dict(own), "It opens this page with these settings and the same numbers."
+    if with_data and not can_hold_data():
+        sections = {}
+        remark = (
+            "Your files never go into a link, so this one only opens the page. To share the "
+            "analysis, send the files with the settings.json of the Report page."
+        )
+    elif with_data:
+        analysis = _analysis()
+        if own or analysis or state.loaded().sample != list_samples()[0].key:
+            origin = cast(Origin, state.loaded().origin)
+            sections = {"data": origin.to_json(), "analysis": analysis, **own}
+        if _has_own_grouping():
+            remark = "It restores all but your grouping, as your files never go into a link."
+    try:
+        query = address.encode(sections)
+    except DataError as error:
+        query, remark = [], f"{error} This one only opens the page."
+    st.query_params.from_dict(query)
+    with st.sidebar.popover("Share a link", icon=":material/link:", width="stretch"):
+        link = f"{st.context.url or ''}?{urlencode(query)}".removesuffix("?")
+        st.code(link, language=None, wrap_lines=True, width=420)
+        st.caption(remark, width=420)
+
+
+def _received() -> address.Sections:
+    return cast(address.Sections, st.session_state.link)
+
+
+def _refuse(problem: str) -> None:
+    message = f"This link could not be opened. {without_keywords(problem)}"
+    st.error(text.plain(message), icon=":material/link_off:")
+
+
+def _ask_for(origin: Origin) -> None:
+    base: Origin | None = origin
+    while base:
+        if base.kind == "file":
+            raise DataError("It names a file, and a link never opens one.")
+        base = base.base
+    loading.begin(compute.without_files(origin), source_title(origin), origin)
+    st.session_state.source = "Simulate" if origin.kind == "simulation" else "Sample"
+
+
+def _has_own_grouping() -> bool:
+    return not isinstance(settings.of("hierarchy")["tree"], str)
+
+
+def _analysis() -> dict[str, Any]:
+    """What the visitor has changed."""
+    changed = {
+        key: st.session_state[key]
+        for key in ("alpha", "my_lambda", "use_my_lambda")
+        if st.session_state[key] != state.DEFAULTS[key]
+    }
+    for analysis, usual in settings.DEFAULTS.items():
+        for key, value in settings.of(analysis).items():
+            if value != usual[key] and not isinstance(value, dict):
+                changed.setdefault(analysis, {})[key] = value
+    return changed
+
+
+def _apply_analysis(values: dict[str, Any]) -> None:
+    alpha = values.pop("alpha", state.DEFAULTS["alpha"])
+    lam, use = values.pop("my_lambda", None), values.pop("use_my_lambda", False)
+    if alpha not in state.ALPHAS:
+        raise DataError(f"The dashboard does not offer α = {short(str(alpha))}.")
+    if lam is not None and (type(lam) not in (int, float) or lam <= 0):
+        raise DataError(f"λ must be a positive number, not {short(str(lam))}.")
+    if not isinstance(use, bool) or (use and lam is None):
+        raise DataError("It asks to use a λ, and gives none.")
+    settings.restore(values)
+    st.session_state.update(alpha=alpha, my_lambda=lam and float(lam), use_my_lambda=use)
