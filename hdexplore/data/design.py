@@ -19,15 +19,35 @@ _BLOCK_CELLS = 1 << 21
 _Value = TypeVar("_Value")
 
 
-class Design(ABC):
+class Memory:
+    """Something that keeps what has been computed from it."""
+
+    def __init__(self) -> None:
+        self._memory: dict[Hashable, Any] = {}
+
+    def remember(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+        """Compute once something that depends on this alone, and keep it as long as this is kept.
+
+        Threads that race agree on the winner, with no lock to block a cancellation.
+        """
+        if key not in self._memory:
+            self._memory.setdefault(key, compute())
+        return cast(_Value, self._memory[key])
+
+    def remembered(self, key: Hashable) -> Any:
+        """What `remember` holds for `key`, or None."""
+        return self._memory.get(key)
+
+
+class Design(Memory, ABC):
     """A standardised n x p matrix. A kind of storage has to supply only `columns`."""
 
     def __init__(self, n: int, center: Floats, scale: Floats) -> None:
+        super().__init__()
         self.n = n
         self.p = len(center)
         self.center = center
         self.scale = scale
-        self._memory: dict[Hashable, Any] = {}
 
     @abstractmethod
     def columns(self, index: Ints | slice) -> Floats:
@@ -56,15 +76,9 @@ class Design(ABC):
         work.parallel_map(multiply, self.blocks(), quiet=True)
         return out
 
-    def remember(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
-        """Compute once something that depends on X alone, and keep it as long as X is kept."""
-        if key not in self._memory:
-            self._memory[key] = compute()
-        return cast(_Value, self._memory[key])
-
-    def remembered(self, key: Hashable) -> Any:
-        """What `remember` holds for `key`, or None."""
-        return self._memory.get(key)
+    def subset(self, kept: Ints) -> "Design":
+        """Some of the columns, with no copy of them."""
+        return Subdesign(self, kept)
 
 
 class DenseDesign(Design):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hdexplore.arrays import Floats, Ints
-from hdexplore.data.design import Design, Subdesign
+from hdexplore.data.design import Design
 
 _TOLERANCE = 1e-9
 
@@ -36,7 +36,7 @@ def find_twins(design: Design) -> Twins:
     first, set_of, sign = design.remember("twins", lambda: _sets(design))
     if len(first) == design.p:
         return Twins(design, first, set_of, sign)
-    return Twins(design.remember("distinct", lambda: Subdesign(design, first)), first, set_of, sign)
+    return Twins(design.remember("distinct", lambda: design.subset(first)), first, set_of, sign)
 
 
 def _sets(design: Design) -> tuple[Ints, Ints, Floats]:
@@ -44,11 +44,16 @@ def _sets(design: Design) -> tuple[Ints, Ints, Floats]:
     keys = design.products(directions)
     sign = np.where(keys[0] < 0, -1.0, 1.0)
     keys *= sign
-    label = np.zeros(design.p, np.int64)
-    for key in keys:
+    # Few columns share even the first key, and only those need sorting by all three.
+    order = np.argsort(keys[0])
+    close = np.diff(keys[0, order]) <= _TOLERANCE
+    suspects = np.sort(order[np.append(close, False) | np.append(False, close)])
+    label = np.zeros(len(suspects), np.int64)
+    for key in keys[:, suspects] if len(suspects) else ():
         order = np.lexsort((key, label))
         apart = (np.diff(label[order]) != 0) | (np.diff(key[order]) > _TOLERANCE)
         label[order] = np.concatenate([[0], np.cumsum(apart)])
-    _, leaders = np.unique(label, return_index=True)
-    first, set_of = np.unique(leaders[label], return_inverse=True)
-    return first, set_of, sign * sign[first][set_of]
+    leader = np.arange(design.p)
+    leader[suspects] = suspects[np.unique(label, return_index=True)[1][label]]
+    leading = leader == np.arange(design.p)
+    return np.flatnonzero(leading), (np.cumsum(leading) - 1)[leader], sign * sign[leader]
