@@ -1,25 +1,26 @@
-"""The checked data that every method takes. All routes to a `Dataset` end in `assemble`."""
+"""The checked data that every method takes. All routes from a table end in `assemble`."""
 
 import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hdexplore import limits
-from hdexplore.arrays import Flags, Floats, Ints
+from hdexplore.arrays import Floats, Ints
 from hdexplore.data.cells import Labels
+from hdexplore.data.cohort import check_size, find_cohort
 from hdexplore.data.columns import Columns, distinct, numbered
 from hdexplore.data.covariates import check_covariates
 from hdexplore.data.design import DenseDesign, Design
+from hdexplore.data.genotypes.panel import Genotypes
 from hdexplore.data.groups import Grouping, check_classes, find_groups
 from hdexplore.data.identifiers import Identifier, find_identifiers
 from hdexplore.data.impute import fill_missing
-from hdexplore.data.response import Family, Label, Response, code_response
+from hdexplore.data.response import Family, Label, code_response
+from hdexplore.data.responses import Responses
 from hdexplore.data.variables import check_no_copy, code_variables, describe_variables
 from hdexplore.data.wording import counted, left_out, listing, short
 from hdexplore.display import Displayable
@@ -34,6 +35,7 @@ class Dataset(Displayable):
 
     Attributes:
         values: The (n, p) variables as read, NaN where missing. No column is constant.
+            Genotypes stay packed, and are indexed as an array is.
         y: The response; 0/1 if `family` is binomial.
         response: The name of the response.
         covariates: The n x k columns that are never penalised, of full rank with the intercept.
@@ -42,9 +44,11 @@ class Dataset(Displayable):
         truth: The true coefficients, in the data's units, if the response is simulated.
         event: If the response is binomial, the label of the class that is coded 1.
         groups: Where samples belong together, as replicates do, the group of each, from 0.
+        mixed: Whether genotyped samples are related in a way that takes a mixed model.
+        traits: For genotypes, a data set for each phenotype in their files, this one first.
     """
 
-    values: Floats
+    values: Floats | Genotypes
     y: Floats
     names: tuple[str, ...]
     sample_ids: tuple[str, ...]
@@ -56,6 +60,8 @@ class Dataset(Displayable):
     truth: pd.Series | None = None
     groups: Ints | None = None
     event: str | None = None
+    mixed: bool = False
+    traits: Responses | None = None
     _response_notes: tuple[str, ...] = ()
     # What follows from the variables alone is shared by `with_response`. Threads that race to
     # fill a slot agree on the winner through `setdefault`, with no lock to block a cancellation.
@@ -144,6 +150,11 @@ class Dataset(Displayable):
         )
 
     @property
+    def noun(self) -> str:
+        """What to call one of the variables."""
+        return "variable" if self.genotypes is None else "variant"
+
+    @property
     def n(self) -> int:
         """The number of samples."""
         return len(self.y)
@@ -154,8 +165,20 @@ class Dataset(Displayable):
         return len(self.names)
 
     @property
+    def genotypes(self) -> Genotypes | None:
+        """The packed calls, if the variables come from genotype files."""
+        return self.values if isinstance(self.values, Genotypes) else None
+
+    @property
+    def variants(self) -> pd.DataFrame | None:
+        """For genotypes, each variable's `chromosome`, `position`, `counted` and `other` allele."""
+        return None if self.genotypes is None else self.genotypes.variants
+
+    @property
     def design(self) -> Design:
         """The standardised variables with missing cells predicted, made on first use."""
+        if isinstance(self.values, Genotypes):
+            return self.values.design
         if "dense" not in self._designs:
             self._designs.setdefault("dense", DenseDesign(fill_missing(self.values)))
         return self._designs["dense"]
@@ -170,19 +193,29 @@ class Dataset(Displayable):
                 self.family,
                 self.response,
                 self.event,
+                self.mixed,
             ]
             labels += [list(self.covariates.columns), list(self.categories.items())]
             labels.append(None if self.groups is None else self.groups.tolist())
             whole = hashlib.sha256(json.dumps([*labels, self.truth is None]).encode())
             for part in (self.values, self.y, self.covariates, self.truth):
-                if part is not None:
+                if isinstance(part, Genotypes):
+                    whole.update(part.digest.encode())
+                elif part is not None:
                     whole.update(np.ascontiguousarray(part, np.float64).reshape(-1).data)
             self._digests["whole"] = whole.hexdigest()
         return self._digests["whole"]
 
     def to_frame(self) -> pd.DataFrame:
         """A copy of the variables as read: original units, and NaN for a missing cell."""
-        return pd.DataFrame(self.values, list(self.sample_ids), list(self.names), copy=True)
+        cells, copy = np.asarray(self.values), self.genotypes is None
+        return pd.DataFrame(cells, list(self.sample_ids), list(self.names), copy=copy)
+
+    def sharing(self, other: "Dataset") -> "Dataset":
+        """This data set on the equal variables of `other`, with the work done on them."""
+        shared = replace(self, values=other.values)
+        object.__setattr__(shared, "_designs", other._designs)
+        return shared
 
     def with_response(
         self,
@@ -215,13 +248,13 @@ class Dataset(Displayable):
             event=coded.event or None,
             notes=(*notes, *(note for note in self.notes if note not in self._response_notes)),
             truth=None if truth is None else self._over_names(truth),
+            traits=None,
             _response_notes=tuple(notes),
         )
-        object.__setattr__(other, "_designs", self._designs)
-        return other
+        return other.sharing(self)
 
     def _over_names(self, truth: pd.Series | Floats) -> pd.Series:
-        index = pd.Index(self.names)
+        index = pd.Index(self.names) if self.variants is None else self.variants.index.rename(None)
         if isinstance(truth, pd.Series):
             if unknown := truth.index.difference(index).tolist():
                 raise DataError(f"The truth names unknown variables: {listing(map(str, unknown))}.")
@@ -231,7 +264,7 @@ class Dataset(Displayable):
         return pd.Series(truth, index, np.float64, "truth", copy=True)
 
     def __repr__(self) -> str:
-        parts = [counted(self.n, "sample"), counted(self.p, "variable")]
+        parts = [counted(self.n, "sample"), counted(self.p, self.noun)]
         if self.covariates.shape[1]:
             parts.append(counted(self.covariates.shape[1], "covariate"))
         title = f"Dataset: {', '.join(parts)}, {self.family} response {self.response}"
@@ -257,7 +290,7 @@ def assemble(
     Every column has a name of its own. The first of the `identifiers` names the samples.
     """
     n, given = len(outcome.numbers), variables.numbers
-    _check_size(n, n)
+    check_size(n, n)
     said = list(notes)
     subjects = list(identifiers)
     if sample_ids and ids_name_subjects:
@@ -273,10 +306,10 @@ def assemble(
     said += left_out((found.name for found in identifiers), "column", "of IDs or row numbers")
 
     coded = code_response(outcome, samples, family, event, reference)
-    kept, dropped = _usable_rows(variables, coded, covariates, samples)
-    _check_size(int(kept.sum()), n, dropped)
-    samples = tuple(compress(samples, kept))
-    coding = coded.check(kept, samples)
+    blank = np.isnan(given[:, :1]).any(axis=1)
+    blank[blank] = variables.rows(blank).missing().all(axis=1)
+    cohort = find_cohort(coded, covariates, samples, {"in which every variable is missing": blank})
+    kept, samples, y = cohort.kept, cohort.samples, cohort.y
     x = code_variables(variables.rows(kept), samples)
     c = code_variables(covariates.rows(kept), samples, "covariate")
     if not x.names:
@@ -288,17 +321,16 @@ def assemble(
         )
 
     values = np.array(x.values, order="C", copy=np.may_share_memory(x.values, given) or None)
-    y = coded.y[kept]
     check_covariates(c.values, c.names, y, coded.name, binary=coded.family == "binomial")
     check_no_copy(values, x.names, y, coded.name)
-    group_of, grouped = find_groups(groups, subjects, kept, values, samples)
+    group_of, grouped = find_groups(groups, subjects, kept, samples, values=values)
     if coded.family == "binomial":
         check_classes(group_of, y, coded.name)
-    said += [*dropped, *coding, *grouped, *c.notes, *x.notes]
+    said += [*cohort.dropped, *cohort.coding, *grouped, *c.notes, *x.notes]
     said += describe_variables(values, x.names)
     return Dataset(
         values=_frozen(values),
-        y=_frozen(y),
+        y=y,
         names=x.names,
         sample_ids=samples,
         family=coded.family,
@@ -308,39 +340,8 @@ def assemble(
         notes=tuple(said),
         groups=group_of,
         event=coded.event or None,
-        _response_notes=tuple(coding),
+        _response_notes=tuple(cohort.coding),
     )
-
-
-def _usable_rows(
-    variables: Columns, response: Response, covariates: Columns, samples: Sequence[str]
-) -> tuple[Flags, list[str]]:
-    """The rows that can be fitted, and notes on the others."""
-    name = short(response.name)
-    reasons = {
-        f"in other classes of {name}": response.outside,
-        f"with no {name}": np.isnan(response.y),
-    }
-    for covariate, missing in zip(covariates.names, covariates.missing().T, strict=True):
-        reasons[f"with no value of {short(covariate)}"] = missing
-    if variables.names:
-        blank = np.isnan(variables.numbers[:, 0])
-        blank[blank] = variables.rows(blank).missing().all(axis=1)
-        reasons["in which every variable is missing"] = blank
-    kept, notes = np.ones(len(samples), bool), []
-    for reason, rows in reasons.items():
-        notes += left_out(compress(samples, rows & kept), "sample", reason)
-        kept &= ~rows
-    return kept, notes
-
-
-def _check_size(usable: int, rows: int, reasons: Sequence[str] = ()) -> None:
-    if usable < limits.MIN_SAMPLES:
-        count = (
-            f"only {usable} of {rows:,} can be used" if usable < rows else f"the data have {rows}"
-        )
-        need = f"Too few rows: at least {limits.MIN_SAMPLES} samples are needed, and {count}."
-        raise DataError(" ".join([need, *reasons]))
 
 
 def _one_column(values: Any, role: str = "y") -> Columns:

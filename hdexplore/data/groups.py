@@ -25,20 +25,29 @@ def find_groups(
     given: Grouping,
     identifiers: Sequence[Identifier],
     kept: Flags,
-    values: Floats,
     samples: Sequence[str],
+    *,
+    values: Floats | None = None,
+    families: Ints | None = None,
 ) -> tuple[Ints | None, list[str]]:
-    """The group of each kept row, counted from 0 in order of appearance, and a note on them."""
+    """The group of each kept row, counted from 0 in order of appearance, and a note on them.
+
+    Unless they are given, they are the `families` found in genotypes, the rows that share an ID,
+    or those whose `values` are near copies.
+    """
     if given is False:
         return None, []
     named = [given] if given else [found for found in identifiers if found.names_subjects]
     coded = [(_numbered(found.labels[kept]), short(found.name)) for found in named]
     groups, name = min(coded, key=lambda item: item[0].max(), default=(None, ""))
-    if groups is not None and groups.max() + 1 < len(groups):
+    if not given and families is not None and len(np.unique(families)) < len(families):
+        groups = pd.factorize(families)[0].astype(np.int64)
+        cause = "Close relatives are taken as families"
+    elif groups is not None and groups.max() + 1 < len(groups):
         cause = f"The samples are grouped by {name}" if given else f"IDs repeat in {name}"
     elif given:
         return None, [f"No two samples share a value of {name}, so they are not grouped."]
-    elif (copies := find_replicates(values)) is not None:
+    elif values is not None and (copies := find_replicates(values)) is not None:
         groups = pd.factorize(copies)[0].astype(np.int64)
         cause = "Many rows are near copies of one another, as replicates are"
     else:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from hdexplore.data.dataset import Dataset
+from hdexplore.data.reading.genotypes.filters import USUAL
 from hdexplore.data.reading.pipeline import read_data
 from hdexplore.data.samples import load_sample
 from hdexplore.data.simulation import simulate
@@ -92,5 +93,7 @@ def _is_setting(kind: str, key: str, value: object) -> bool:
         return names
     if key == "log_cpm" or (key == "groups" and value is False):
         return isinstance(value, bool)
+    if key == "components" or key in USUAL:
+        return value is None or type(value) in (int, float)
     allowed = (str, int, float) if key in ("event", "reference") else str
     return key in signature(read_data).parameters and (value is None or isinstance(value, allowed))

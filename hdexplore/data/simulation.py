@@ -116,7 +116,7 @@ def _places(active: int | Sequence[str], names: tuple[str, ...], rng: np.random.
 
 def _standardised(data: Dataset, places: Ints) -> tuple[Floats, Floats]:
     """Some columns as (k, n) with unit variance, and their standard deviations."""
-    columns = data.values.T[places]
+    columns = data.values[:, places].T
     if np.isnan(columns).any():
         return data.design.columns(places), data.design.scale[places]
     scale = columns.std(axis=1)

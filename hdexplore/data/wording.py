@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 _LONGEST = 60
-_KEYWORD = re.compile(r' \((event=|reference=|family="gaussian"|groups=False|log_cpm=True)\)')
+_KEYWORD = re.compile(r' \((\w+=|family="gaussian"|groups=False|log_cpm=True)\)')
 
 
 def short(text: str) -> str:
@@ -12,12 +12,12 @@ def short(text: str) -> str:
     return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
 
 
-def listing(items: Iterable[str], most: int = 5) -> str:
-    """Such as "a, b and c", or "a, b and 7 more"."""
+def listing(items: Iterable[str], most: int = 5, *, total: int = 0) -> str:
+    """Such as "a, b and c", or "a, b and 7 more". `items` may be the first of a `total`."""
     every = list(items)
     shown = [short(item) for item in every[:most]]
-    if len(every) > most:
-        shown.append(f"{len(every) - most:,} more")
+    if (rest := max(len(every), total) - most) > 0:
+        shown.append(f"{rest:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 

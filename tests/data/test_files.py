@@ -27,6 +27,17 @@ TOLD = {
     "text_category_column": ["medium", "3 levels", "2 indicator", "glucose as the baseline"],
     "response_yes_no_mixed_case_stray_spaces": ["the event is Yes"],
     "response_coded_1_2": ["the event is 2"],
+    "plink_case_control_in_fam": ["the event is 2", "-9 or 0", "3 samples with no PHENOTYPE"],
+    "plink_headerless_phenotype_file": ["-9 in PHENO1 means missing", "no PHENO1: P07"],
+    **dict.fromkeys(
+        [
+            "plink_missing_genotypes",
+            "plink_raw_additive",
+            "plink2_pgen_pvar_psam",
+            "vcf_with_phenotype_file",
+        ],
+        ("9 calls are missing", "predicted from neighbouring variants"),
+    ),
 }
 
 
@@ -53,17 +64,19 @@ def test_the_facts_of_a_file_hold(name):
     data, expected = read(name), dict(CASES[name]["expect"])
     if expected.pop("must_tell_user", None):
         assert all(words in " ".join(data.notes) for words in TOLD[name])
+    values = data.to_frame().to_numpy()
     facts = {
+        "chromosomes": data.genotypes and list(data.variants["chromosome"]),
         "n": data.n,
         "p": data.p,
         "names": list(data.names),
         "sample_ids": list(data.sample_ids),
         "family": data.family,
-        "missing_cells": np.isnan(data.values).sum(),
+        "missing_cells": np.isnan(values).sum(),
         "response_sum": data.y.sum(),
         "event_count": data.y.sum(),
-        "column_sums": np.nansum(data.values, axis=0).tolist(),
-        "xy_sums": np.nansum(data.values * data.y[:, None], axis=0).tolist(),
+        "column_sums": np.nansum(values, axis=0).tolist(),
+        "xy_sums": np.nansum(values * data.y[:, None], axis=0).tolist(),
     }
     for fact, value in expected.items():
         assert facts[fact] == pytest.approx(value, abs=1e-4), fact
@@ -75,20 +88,6 @@ def test_a_bad_file_is_refused_with_its_cause(name):
         read(name)
     for words in CASES[name]["expect"]["mentions"]:
         assert words.lower() in str(refusal.value).lower()
-
-
-@pytest.mark.parametrize(
-    ("file", "cause"),
-    [
-        ("genotypes.vcf", "VCF"),
-        ("plink.bed", "PLINK"),
-        ("plink.fam", "PLINK"),
-        ("plink_recode_a.raw", "PLINK"),
-    ],
-)
-def test_a_file_of_another_kind_is_named_and_not_misread(file, cause):
-    with pytest.raises(hd.DataError, match=cause):
-        hd.data.read_table(FILES / file)
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,21 @@
-"""A file of any format as the sheets that it holds."""
+"""A file of any format as the sheets or the genotypes that it holds."""
 
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
+from pathlib import Path
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
+from hdexplore import work
+from hdexplore.data.reading.genotypes.fileset import find_fileset, members_of
+from hdexplore.data.reading.genotypes.plink import read_bed, read_pgen
+from hdexplore.data.reading.genotypes.raw import read_raw
+from hdexplore.data.reading.genotypes.stored import Stored
+from hdexplore.data.reading.genotypes.vcf import read_vcf
 from hdexplore.data.reading.geo import is_series_matrix, read_series_matrix
 from hdexplore.data.reading.grid import Grid, split_rows
 from hdexplore.data.reading.parquet import read_parquet
@@ -19,6 +28,7 @@ from hdexplore.data.wording import listing, short
 from hdexplore.errors import DataError
 
 _SAMPLED_ROWS = _MOST_CHOICES = 50
+_READERS = {"bed": read_bed, "pgen": read_pgen, "raw": read_raw, "vcf": read_vcf}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,6 +41,10 @@ class File:
     """The sheet that holds the most numbers."""
     _sheets: Mapping[str, Sheet | str]
     """Each sheet, or why it is no table."""
+    grid: Grid | None = None
+    """The rows of a text file, for a reader who knows that they have no header."""
+    genotypes: Stored | None = None
+    """What genotype files hold, in the place of any sheet."""
 
     @property
     def sheets(self) -> tuple[str, ...]:
@@ -65,8 +79,30 @@ class File:
         return f"File {self.name}"
 
 
-def open_file(source: Source | File, name: str | None = None) -> File:
-    """Decode a path or a binary file called `name`. Its content, not its name, shows its format."""
+def open_file(source: Source | Sequence[Source] | File, name: str | None = None) -> File:
+    """Decode a path or a binary file called `name`. Its content, not its name, shows its format.
+
+    A PLINK set is given by the path of any of its files, by their prefix, or as a list of them all.
+    """
+    if isinstance(source, File):
+        return source
+    sources: Sequence[Source]
+    if isinstance(source, str | os.PathLike):
+        sources = members_of(Path(source))
+    else:
+        sources = source if isinstance(source, list | tuple) else [cast(Source, source)]
+    if (files := find_fileset(sources, name)) is None:
+        return open_table(sources[0], name)
+    name = files.calls.name
+    try:
+        with work.running():
+            return File(name, "genotypes", "", {}, genotypes=_READERS[files.format](files))
+    except MemoryError as error:
+        raise DataError(f"{name} is too large for this computer's memory.") from error
+
+
+def open_table(source: Source | File, name: str | None = None) -> File:
+    """Decode a file that is not to be taken for genotypes, as even a .fam can hold phenotypes."""
     if isinstance(source, File):
         return source
     name = name or name_of(source)
@@ -85,7 +121,9 @@ def open_file(source: Source | File, name: str | None = None) -> File:
     if kind == "text" and len(parts) > 1:
         return File(name, kind, "values", sheets | {"values": _geo_values(sheets["values"], name)})
     if len(sheets) == 1:
-        return File(name, kind, next(iter(sheets)), sheets)
+        [(title, part)] = parts.items()
+        grid = part if kind == "text" and isinstance(part, Grid) else None
+        return File(name, kind, title, sheets, grid)
     return File(name, kind, max(parts, key=lambda k: _weight(parts[k], sheets[k])), sheets)
 
 

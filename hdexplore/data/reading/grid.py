@@ -70,11 +70,16 @@ class Grid:
 
     def between(self, starts: Ints, stops: Ints) -> pa.LargeStringArray:
         """The pieces of the buffer between these places."""
-        offsets = np.concatenate([[0], np.cumsum(stops - starts)])
-        content = np.empty(offsets[-1], np.uint8)
-        scanner.gather(self.buffer, np.ascontiguousarray(starts), offsets, content)
-        buffers = pa.py_buffer(offsets), pa.py_buffer(content)
-        return pa.LargeStringArray.from_buffers(len(starts), *buffers)
+        return pieces(self.buffer, starts, stops)
+
+
+def pieces(text: scanner.Codes, starts: Ints, stops: Ints) -> pa.LargeStringArray:
+    """The pieces of UTF-8 text between these places."""
+    offsets = np.concatenate([[0], np.cumsum(stops - starts)])
+    content = np.empty(offsets[-1], np.uint8)
+    scanner.gather(text, np.ascontiguousarray(starts), offsets, content)
+    buffers = pa.py_buffer(offsets), pa.py_buffer(content)
+    return pa.LargeStringArray.from_buffers(len(starts), *buffers)
 
 
 def split_rows(content: bytes, name: str, separator: str | None = None) -> Grid:
@@ -84,7 +89,7 @@ def split_rows(content: bytes, name: str, separator: str | None = None) -> Grid:
         separator, content = hint[1].decode(), content[hint.end() :]
     separator = separator or _find_separator(content)
     text = np.frombuffer(content, np.uint8)
-    ends = _line_ends(content)
+    ends = line_ends(content)
     buffer, rows = np.zeros(len(text) + 2, np.uint8), np.empty((len(ends), 4), np.int64)
     count = scanner.cut(text, ends, ord(separator), buffer, rows)
     if count < 0:
@@ -97,7 +102,7 @@ def split_rows(content: bytes, name: str, separator: str | None = None) -> Grid:
     return grid
 
 
-def _line_ends(content: bytes) -> Ints:
+def line_ends(content: bytes) -> Ints:
     """Where each line stops: at a line feed, at a carriage return with none, or at the end."""
     text, ends = np.frombuffer(content, np.uint8), []
     returns = b"\r" in content

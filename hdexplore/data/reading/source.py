@@ -17,10 +17,10 @@ import numpy as np
 
 from hdexplore import limits
 from hdexplore.data.wording import listing
-from hdexplore.errors import DataError
+from hdexplore.errors import Cancelled, DataError
 
 Source = str | os.PathLike[str] | IO[bytes]
-Kind = Literal["text", "workbook", "parquet", "r"]
+Kind = Literal["text", "workbook", "parquet", "r", "genotypes"]
 
 _CHUNK = 1 << 19
 _TRUSTED_BYTES = 1 << 26
@@ -31,13 +31,15 @@ _KINDS: dict[Kind, tuple[bytes, ...]] = {
     "parquet": (b"PAR1\x15",),
     "r": (b"RDX2\n", b"RDX3\n", b"RDA2\n", b"RDA3\n", b"X\n\0\0", b"A\n2\n", b"A\n3\n"),
 }
+_AS_CSV = "which cannot be read. Save the table as CSV"
+_AS_BED = "which cannot be read. Convert it with plink2 --make-bed"
 _OTHER_FORMATS = {
-    "a PLINK file": (b"\x6c\x1b", b"FID IID PAT MAT", b"FID\tIID\tPAT\tMAT"),
-    "a VCF file": (b"##fileformat=VCF",),
-    "a GEO file other than a series matrix": (b"^SERIES", b"^DATABASE"),
-    "compressed with Zstandard": (b"\x28\xb5\x2f\xfd",),
+    "a file of genotypes, not of phenotypes or covariates": (b"\x6c\x1b", b"##fileformat=VCF"),
+    f"a BCF file, {_AS_BED}": (b"BCF\x02",),
+    f"a GEO file other than a series matrix, {_AS_CSV}": (b"^SERIES", b"^DATABASE"),
+    f"compressed with Zstandard, {_AS_CSV}": (b"\x28\xb5\x2f\xfd",),
 }
-_PLINK_SUFFIXES = {".bed", ".bim", ".fam", ".ped", ".map", ".pgen", ".pvar", ".psam"}
+_OTHER_GENOTYPES = {".ped", ".map", ".tped", ".tfam", ".bgen"}
 
 # With no handler, Python would print the decoder's warning ahead of our own message.
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
@@ -49,14 +51,21 @@ def name_of(source: Source) -> str:
     return PurePath(path).name if isinstance(path, str | os.PathLike) else "(unnamed file)"
 
 
-def read_bytes(source: Source, name: str) -> tuple[bytes, Kind]:
-    """The content of a file, expanded if it is compressed, and what kind of file it is."""
+@contextmanager
+def opened(source: Source, name: str) -> Iterator[tuple[IO[bytes], int]]:
+    """A file as it is stored, and its size."""
     with ExitStack() as stack:
         try:
             stream = _open(source, stack)
             size = stream.seek(0, os.SEEK_END)
         except OSError as error:
             raise DataError(f"{name} cannot be opened: {error.strerror or error}.") from error
+        yield stream, size
+
+
+def read_bytes(source: Source, name: str) -> tuple[bytes, Kind]:
+    """The content of a file, expanded if it is compressed, and what kind of file it is."""
+    with opened(source, name) as (stream, size):
         limits.FILE_BYTES.check(size, name)
         with decoding(name, "compressed file"):
             return _read(stream, size, name)
@@ -83,7 +92,7 @@ def decoding(name: str, kind: str) -> Iterator[None]:
     """Around a library's decoder, any of whose many exceptions means that the file is at fault."""
     try:
         yield
-    except (DataError, MemoryError, KeyboardInterrupt, SystemExit):
+    except (DataError, Cancelled, MemoryError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # A panic in a Rust library is no `Exception`.
         raise DataError(
@@ -103,7 +112,7 @@ def _open(source: Source, stack: ExitStack) -> IO[bytes]:
 
 
 def _read(stored: IO[bytes], size: int, name: str) -> tuple[bytes, Kind]:
-    stream, sample = _expanded(stored, size, name)
+    stream, sample = expanded(stored, size, name)
     kind = _kind(stream.read(1024), name)
     stream.seek(0)
     bounds = [limits.EXPANDED_BYTES, limits.R_BYTES] if kind == "r" else [limits.EXPANDED_BYTES]
@@ -146,7 +155,7 @@ class _Trickle(io.RawIOBase):
         return True
 
 
-def _expanded(stream: IO[bytes], size: int, name: str) -> tuple[IO[bytes], int]:
+def expanded(stream: IO[bytes], size: int, name: str) -> tuple[IO[bytes], int]:
     """The stream without its compression, and how many bytes of it expand within a second."""
     stream.seek(0)
     head = stream.read(10)
@@ -201,10 +210,10 @@ def _measure(stream: IO[bytes], kind: Kind, name: str) -> Iterator[tuple[int, in
 
 def _kind(head: bytes, name: str) -> Kind:
     others = [kind for kind, starts in _OTHER_FORMATS.items() if head.startswith(starts)]
-    if PurePath(name.lower().removesuffix(".gz")).suffix in _PLINK_SUFFIXES:
-        others.append("a PLINK file")
+    if PurePath(name.lower().removesuffix(".gz")).suffix in _OTHER_GENOTYPES:
+        others.append(f"a format of genotypes {_AS_BED}")
     if others:
-        raise DataError(f"{name} is {others[0]}, which cannot be read. Save the table as CSV.")
+        raise DataError(f"{name} is {others[0]}.")
     for kind, starts in _KINDS.items():
         if head.startswith(starts):
             return kind

@@ -1,10 +1,12 @@
 """A table whose rows are samples, and whose columns are waiting for their roles."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from inspect import signature
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -19,6 +21,7 @@ from hdexplore.data.identifiers import RESPONSE_NAME, Identifier
 from hdexplore.data.reading.oriented import shape_of
 from hdexplore.data.reading.sheet import Orientation
 from hdexplore.data.response import Family, Label, classes_of, looks_like_classes, usual_event
+from hdexplore.data.responses import Responses
 from hdexplore.data.wording import listing, short
 from hdexplore.errors import DataError
 
@@ -26,6 +29,23 @@ _EDGE, _MOST_CHOICES = 20, 200
 _LIKELY_RESPONSE = re.compile(
     r"(?i)class|label|status|case|diagnosis|disease([\W_]*stat(e|us))?|yield|condition"
 )
+
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    """The positions of the columns that are no variables. `used` has all that have a role."""
+
+    target: int
+    adjusters: list[int]
+    excluded: list[int]
+    grouping: Grouping
+    identifiers: dict[int, Identifier]
+    used: set[int]
+
+
+def as_names(names: Iterable[str]) -> list[str]:
+    """One name, or several."""
+    return [names] if isinstance(names, str) else list(names)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,6 +106,16 @@ class Table:
         return tuple(choices)
 
     @property
+    def digest(self) -> str:
+        """A hash of every cell and label."""
+        labels = [(j, self._labels(j).tolist()) for j in self._identifiers]
+        whole = hashlib.sha256(repr((self.columns, self.file_covariates, labels)).encode())
+        for part in (self._main, self._joined):
+            whole.update(np.ascontiguousarray(part.numbers).reshape(-1).data)
+            whole.update(repr([(j, text.tolist()) for j, text in part.text.items()]).encode())
+        return whole.hexdigest()
+
+    @property
     def suggested_response(self) -> str:
         """The column whose name suggests a response, or else the odd one out, or the last one."""
         names = self._candidates() or list(self.columns)
@@ -115,7 +145,7 @@ class Table:
 
     def levels(self, column: str) -> tuple[str, ...]:
         """The classes that a column has as a response, or () if it is plainly a quantity."""
-        cells = self._take(self._positions(column))
+        cells = self._response(*self._positions(column))
         quantity = not cells.text and not looks_like_classes(cells.numbers[:, 0])
         return () if quantity else classes_of(cells)
 
@@ -139,8 +169,66 @@ class Table:
         exclude: Iterable[str] = (),
         groups: str | Literal[False] | None = None,
         log_cpm: bool = False,
+        components: int | None = None,
     ) -> Dataset:
         """Give the columns their roles and check them. The keywords are those of `read_data`."""
+        if components:
+            raise DataError(f"components= is for genotype files, and {self.name} is a table.")
+        names, width = self.columns, len(self._main.names)
+        roles = self._roles(response, covariates, exclude, groups)
+        used = {*roles.used, *roles.identifiers}
+        notes = list(self.notes)
+        if spare := [names[j] for j in range(width, len(names)) if j not in used]:
+            notes.append(f"Joined columns are not variables. Not used: {listing(spare)}.")
+        if dropped := [names[j] for j in roles.excluded]:
+            notes.append(f"Left out as asked: {listing(dropped)}.")
+        variables = self._main.without([j for j in used if j < width])
+        if log_cpm:
+            variables = counts.log_cpm(variables)
+            notes.append(counts.TRANSFORMED)
+        elif counts.look_raw(variables):
+            notes.append(counts.UNTRANSFORMED)
+        return assemble(
+            variables,
+            self._response(roles.target),
+            self._take(roles.adjusters),
+            identifiers=list(roles.identifiers.values()),
+            groups=roles.grouping,
+            family=family,
+            event=event,
+            reference=reference,
+            notes=notes,
+        )
+
+    def responses(self, responses: Iterable[str], **roles: Any) -> Responses:
+        """A data set for each of several responses. `roles` are the keywords of `dataset`."""
+        signature(self.dataset).bind(**roles)
+        names = [self.columns[j] for j in self._positions(responses)]
+        if not names:
+            raise DataError("Name at least one response.")
+        roles |= {key: as_names(roles.get(key, ())) for key in ("covariates", "exclude")}
+        idle = set(self.joined_columns).difference(self.file_covariates)
+        return Responses(
+            self,
+            {
+                name: roles
+                | {
+                    "exclude": [
+                        *roles["exclude"],
+                        *(k for k in names if k != name and k not in idle),
+                    ]
+                }
+                for name in names
+            },
+        )
+
+    def _roles(
+        self,
+        response: str | None,
+        covariates: Iterable[str],
+        exclude: Iterable[str],
+        groups: str | Literal[False] | None,
+    ) -> Roles:
         names = self.columns
         [target] = self._positions(self._only_response() if response is None else str(response))
         adjusters, excluded = self._positions(covariates), self._positions(exclude)
@@ -158,37 +246,18 @@ class Table:
             roles[j] += 1
         if not set(offered := self._positions(self.file_covariates)).intersection(adjusters):
             adjusters += [j for j in offered if j not in roles]
+        return Roles(target, adjusters, excluded, grouping, identifiers, {*roles, *adjusters})
 
-        used, width = {*roles, *adjusters, *identifiers}, len(self._main.names)
-        notes = list(self.notes)
-        if spare := [names[j] for j in range(width, len(names)) if j not in used]:
-            notes.append(f"Joined columns are not variables. Not used: {listing(spare)}.")
-        if dropped := [names[j] for j in excluded]:
-            notes.append(f"Left out as asked: {listing(dropped)}.")
-        variables = self._main.without([j for j in used if j < width])
-        if log_cpm:
-            variables = counts.log_cpm(variables)
-            notes.append(counts.TRANSFORMED)
-        elif counts.look_raw(variables):
-            notes.append(counts.UNTRANSFORMED)
-        return assemble(
-            variables,
-            self._take([target]),
-            self._take(adjusters),
-            identifiers=list(identifiers.values()),
-            groups=grouping,
-            family=family,
-            event=event,
-            reference=reference,
-            notes=notes,
-        )
+    def _column(self, j: int) -> Columns:
+        width = len(self._main.names)
+        return self._main.take([j]) if j < width else self._joined.take([j - width])
+
+    def _response(self, j: int) -> Columns:
+        return self._column(j)
 
     def _take(self, positions: Sequence[int]) -> Columns:
-        width = len(self._main.names)
-        parts = [
-            self._main.take([j]) if j < width else self._joined.take([j - width]) for j in positions
-        ]
-        return Columns.side_by_side([Columns((), np.empty((self.shape[0], 0))), *parts])
+        empty = Columns((), np.empty((self.shape[0], 0)))
+        return Columns.side_by_side([empty, *map(self._column, positions)])
 
     def _labels(self, j: int) -> Labels:
         return self._identifiers[j].labels if j in self._identifiers else self._take([j]).levels(0)
@@ -212,7 +281,7 @@ class Table:
         return named[0]
 
     def _positions(self, wanted: Iterable[str]) -> list[int]:
-        wanted, names = [wanted] if isinstance(wanted, str) else list(wanted), self.columns
+        wanted, names = as_names(wanted), self.columns
         known = dict(zip(names, range(len(names)), strict=True)) if len(wanted) > 1 else {}
         return list(dict.fromkeys(known[k] if k in known else self._position(k) for k in wanted))
 

@@ -1,0 +1,185 @@
+"""Which files make up a set of genotypes, and in which format."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import IO, Literal
+
+import pyarrow as pa
+
+from hdexplore import limits
+from hdexplore.data.reading.source import Source, decoding, expanded, name_of, opened
+from hdexplore.data.wording import listing
+from hdexplore.errors import DataError
+
+Format = Literal["bed", "pgen", "raw", "vcf"]
+
+PLINK_MAGIC = b"\x6c\x1b"
+_RAW_HEADER = re.compile(rb"\s*#?FID\s+IID\s+PAT\s+MAT\s+SEX\s+PHENOTYPE\s")
+_COMPRESSIONS = ("", ".gz", ".zst")
+# The endings of each part of a set. PLINK 2 also takes a .pgen with a .bim and a .fam.
+_PARTS = {
+    ".bed": {"variants": (".bim",), "samples": (".fam",)},
+    ".pgen": {"variants": (".pvar", ".bim"), "samples": (".psam", ".fam")},
+}
+_MAINS = {
+    ".bim": (".bed", ".pgen"),
+    ".fam": (".bed", ".pgen"),
+    ".pvar": (".pgen",),
+    ".psam": (".pgen",),
+}
+_is_file = os.path.isfile  # `Path.is_file` raises for a name that is too long or not permitted.
+
+
+@dataclass(frozen=True)
+class Member:
+    """One file of a set."""
+
+    source: Source
+    name: str
+
+    @property
+    def path(self) -> Path | None:
+        """Where it is, unless it was given as an open file."""
+        is_path = isinstance(self.source, str | os.PathLike)
+        return Path(self.source).expanduser() if is_path else None  # type: ignore[arg-type]
+
+    @property
+    def ending(self) -> str:
+        """Such as ".bim", whatever the compression."""
+        return _split(self.name)[1]
+
+    @contextmanager
+    def open(self) -> Iterator[tuple[IO[bytes], IO[bytes], int]]:
+        """Its content without any compression, the file as it is stored, and the size of that."""
+        with opened(self.source, self.name) as (stored, size):
+            if self.path is None:
+                limits.FILE_BYTES.check(size, self.name)
+            with decoding(self.name, "compressed file"):
+                stream = expanded(stored, size, self.name)[0]
+                if self.name.lower().endswith(".zst"):
+                    stream = pa.input_stream(pa.py_buffer(stored.read()), "zstd")
+            yield stream, stored, size
+
+    def head(self) -> bytes:
+        """Its first bytes."""
+        with self.open() as (stream, _, _), decoding(self.name, "compressed file"):
+            return stream.read(256).removeprefix(codecs.BOM_UTF8)
+
+
+@dataclass(frozen=True)
+class Fileset:
+    """The file with the calls, and the lists of variants and samples if they are apart from it."""
+
+    format: Format
+    calls: Member
+    lists: dict[str, Member]
+
+
+def members_of(path: Path) -> list[Path]:
+    """The files that go with any file or the prefix of a PLINK set, or else just `path`.
+
+    Nothing is opened. A set that lacks a file comes without it.
+    """
+    path = path.expanduser()
+    if not path.name:
+        return [path]
+    stem, ending = _split(path.name)
+    if ending not in (*_PARTS, *_MAINS):
+        if _is_file(path):
+            return [path]
+        stem, ending = path.name, ""
+
+    def first(endings: Sequence[str]) -> list[Path]:
+        if ending in endings:
+            return [path]
+        names = (stem + e + c for end in endings for e in (end, end.upper()) for c in _COMPRESSIONS)
+        return [*filter(_is_file, map(path.with_name, names))][:1]
+
+    main = first([ending] if ending in _PARTS else _MAINS.get(ending, tuple(_PARTS)))
+    if not main:
+        return [path]
+    parts = _PARTS[_split(main[0].name)[1]].values()
+    return main + [found for endings in parts for found in first(endings)]
+
+
+def main_name(names: Sequence[str]) -> str:
+    """The name by which a set of files goes."""
+    return next((name for name in names if _split(name)[1] in _PARTS), names[0])
+
+
+def is_companion(name: str) -> bool:
+    """Whether a file of this name only lists the variants or the samples of another."""
+    return _split(name)[1] in _MAINS
+
+
+def find_fileset(sources: Sequence[Source], name: str | None = None) -> Fileset | None:
+    """The genotypes in these files, or None if there is just one, and it holds something else."""
+    members = [Member(source, name_of(source)) for source in sources]
+    if name and len(members) == 1:
+        members = [Member(sources[0], name)]
+    lists = [member for member in members if member.ending in _MAINS]
+    mains = [member for member in members if member.ending not in _MAINS]
+    if lists and not mains:
+        lists[0].head()
+        stem, ending = _split(lists[0].name)
+        raise _lacks(lists[0], [stem + _MAINS[ending][0]], "the genotypes")
+    if len(mains) != 1:
+        raise _not_one_set(members)
+    [main] = mains
+    if (found := _format(main)) is None or found in ("raw", "vcf"):
+        if lists:
+            raise _not_one_set(members)
+        return found and Fileset(found, main, {})
+
+    parts, absent = {}, {}
+    for part, endings in _PARTS[main.ending if main.ending in _PARTS else f".{found}"].items():
+        given = [member for member in lists if member.ending in endings]
+        if len(given) > 1:
+            raise _not_one_set(members)
+        if given:
+            parts[part] = given[0]
+        else:
+            absent[f"the {part}"] = _split(main.name)[0] + endings[0]
+    if absent:
+        raise _lacks(main, list(absent.values()), listing(absent))
+    return Fileset(found, main, parts)
+
+
+def _format(main: Member) -> Format | None:
+    head = main.head()
+    if head.startswith(PLINK_MAGIC):
+        return "bed" if head[2:3] in (b"", b"\0", b"\1") else "pgen"
+    if head.startswith((b"##fileformat=VCF", b"#CHROM\tPOS\tID\tREF")) or main.ending == ".vcf":
+        return "vcf"
+    if _RAW_HEADER.match(head):
+        return "raw"
+    if main.ending in _PARTS:
+        cause = "does not start as PLINK's binary genotypes do" if head else "is empty"
+        raise DataError(f"{main.name} {cause}. Write it again with PLINK.")
+    return None
+
+
+def _split(name: str) -> tuple[str, str]:
+    path = PurePath(re.sub(r"(?i)\.(gz|bgz|zst)$", "", name))
+    return path.stem, path.suffix.lower()
+
+
+def _lacks(given: Member, names: list[str], content: str) -> DataError:
+    one = len(names) == 1
+    advice = "Put the files of the set in one folder" if given.path else "Give all files of the set"
+    return DataError(
+        f"{listing(names)} {'is' if one else 'are'} missing: {given.name} needs "
+        f"{'it' if one else 'them'} for {content}. {advice}."
+    )
+
+
+def _not_one_set(members: Sequence[Member]) -> DataError:
+    return DataError(
+        "Give one file, or the three files of one PLINK set (.bed, .bim and .fam, or .pgen, .pvar "
+        f"and .psam), not {listing(member.name for member in members) or 'an empty list'}."
+    )
