@@ -111,6 +111,12 @@ class Subdesign(Design):
     def rough_columns(self, index: Ints | slice) -> Singles:
         return self._whole.rough_columns(self._kept[index])
 
+    def products(self, vectors: NDArray[Any], *, squared: bool = False) -> NDArray[Any]:
+        if 2 * self.p < self._whole.p:
+            return super().products(vectors, squared=squared)
+        # Gathering most of the columns costs more than multiplying all of them.
+        return self._whole.products(vectors, squared=squared).take(self._kept, axis=1)
+
 
 @kernel
 def _standardise(columns: Floats) -> tuple[Floats, Floats]:

@@ -14,11 +14,13 @@ from scipy.linalg import inv
 
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints
-from hdexplore.data.design import Design, Subdesign
+from hdexplore.data.design import Design
+from hdexplore.data.genotypes.structure import spread_variants
 from hdexplore.methods.model import Model
 
 _MOST_VARIANCE = 4.0  # of all small effects together, over the noise's
 _MOST_UPDATED = 1000
+_KINSHIP_WORK, _KINSHIP_VARIANTS = 1e11, (4096, 20_000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,8 @@ class _Inverse:
     def of(cls, design: Design, tau: float) -> "_Inverse":
         n, p = design.n, design.p
         gram = np.eye(min(n, p))
+        if p == 0:
+            return cls(gram, np.ones(n))
         for block in design.blocks() if n <= p else [slice(0, p)]:
             x = design.rough_columns(block)
             gram += tau * (x.T @ x if n <= p else x @ x.T)
@@ -43,6 +47,8 @@ class _Inverse:
         return cls(tau * matrix, 1 - tau * np.einsum("jn,jn->n", matrix @ whole, whole))
 
     def solve(self, design: Design, rows: Floats) -> Floats:
+        if design.p == 0:
+            return rows
         if design.n <= design.p:
             return rows @ self.matrix
         x = design.columns(slice(None))
@@ -59,6 +65,8 @@ class Background:
     """The τ that V gives to a column under test: none, if it was left out."""
     inflation: float
     """By how much the scores of the unselected columns vary more than V leads one to expect."""
+    _members: Ints | None
+    """The columns in V, if not all."""
     _within: Design
     _inverse: _Inverse
     _fixed: Floats
@@ -68,20 +76,26 @@ class Background:
 
     @classmethod
     def of(cls, model: Model) -> "Background":
-        design = model.design
+        members = _members(model)
+        design = model.design if members is None else model.design.subset(members)
         # An effect that escapes selection is about one standard error, σ/√n, in size.
         # Samples that belong together tell less than their number, which V must not overrate.
-        tau = min(1 / design.n, _MOST_VARIANCE / design.p) * model.units / design.n
+        tau = min(1 / design.n, _MOST_VARIANCE / max(design.p, 1)) * model.units / design.n
         with work.stage("Allowing for small effects"):
-            inverse = design.remember(("background", tau), lambda: _Inverse.of(design, tau))
+            key = "background", tau, design.p
+            inverse = model.design.remember(key, lambda: _Inverse.of(design, tau))
         fixed = np.vstack([model.unpenalised, model.y - model.y.mean()])
-        return cls(model, tau, tau, 1.0, design, inverse, fixed, inverse.solve(design, fixed))
+        own_tau, solved = tau if members is None else 0.0, inverse.solve(design, fixed)
+        return cls(model, tau, own_tau, 1.0, members, design, inverse, fixed, solved)
 
     def without(self, columns: Ints) -> "Background":
         """The same with no small effects on `columns`: updated if they are few, else made anew."""
-        model = self.model
-        if len(columns) > min(model.n, model.p / 2, _MOST_UPDATED):
-            rest = Subdesign(model.design, np.delete(np.arange(model.p), columns))
+        model, members = self.model, self._members
+        if members is not None and len(columns := np.intersect1d(columns, members)) == 0:
+            return self
+        if len(columns) > min(model.n, self._within.p / 2, _MOST_UPDATED):
+            kept = np.setdiff1d(np.arange(model.p) if members is None else members, columns)
+            rest = model.design.subset(kept)
             inverse = _Inverse.of(rest, self.tau)
             solved = inverse.solve(rest, self._fixed)
             return replace(
@@ -132,3 +146,15 @@ class Background:
         return np.array([kept[j] if j in kept else new[j] for j in wanted]).reshape(
             -1, self.model.n
         )
+
+
+def _members(model: Model) -> Ints | None:
+    """The columns in V, if not all.
+
+    Across a genome no one variant counts, and XX' is the samples' kinship. A spread of variants
+    gives that, and unrelated samples need none.
+    """
+    if not model.genome:
+        return None
+    count = int(np.clip(_KINSHIP_WORK / model.n**2, *_KINSHIP_VARIANTS)) if model.mixed else 0
+    return None if count >= model.p else spread_variants(model.design, np.arange(model.p), count)

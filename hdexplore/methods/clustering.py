@@ -5,13 +5,17 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from hdexplore import work
-from hdexplore.arrays import Ints
+from hdexplore.arrays import Floats, Ints
 from hdexplore.data.dataset import Dataset
+from hdexplore.data.genotypes.panel import Panel
 from hdexplore.data.twins import find_twins
 from hdexplore.methods.catalogue import TREES, look_up
 from hdexplore.solvers.canonical import canonical_linkage
 from hdexplore.solvers.linkage import average_linkage, complete_linkage
 from hdexplore.solvers.tree import Tree
+from hdexplore.solvers.windowed import pruned, windowed_linkage
+
+_MOST_CHROMOSOMES = 100
 
 
 def cluster_variables(data: Dataset, linkage: str = "average") -> Tree:
@@ -20,12 +24,32 @@ def cluster_variables(data: Dataset, linkage: str = "average") -> Tree:
     link = {"average": average_linkage, "complete": complete_linkage}.get(linkage)
 
     def build() -> Tree:
-        twins, leaf_of = find_twins(data.design), leaves(data)
+        twins, leaf_of, genotypes = (
+            find_twins(data.design),
+            leaves(data),
+            data.genotypes,
+        )
         with work.stage("Building the tree"):
-            parent, height = (link or canonical_linkage)(twins.design, leaf_of)
+            if genotypes is not None and linkage == "average":
+                parent, height = _along_genome(genotypes.panel, genotypes.columns[twins.first])
+            else:
+                parent, height = (link or canonical_linkage)(twins.design, leaf_of)
         return Tree.from_parents(parent, height, leaf_of[twins.set_of])
 
     return data.design.remember(("tree", linkage, *data.categories.values()), build)
+
+
+def _along_genome(panel: Panel, variants: Ints) -> tuple[Ints, Floats]:
+    """The panel's tree, which all its responses share, cut down to some of its variants."""
+
+    def build() -> tuple[Ints, Floats, Ints]:
+        starts = np.flatnonzero(np.diff(panel.chromosomes[0][panel.order], prepend=-1))
+        # Scaffolds by the thousand would make one unreadable level, so they are strung together.
+        starts = starts if len(starts) <= _MOST_CHROMOSOMES else starts[:1]
+        return *windowed_linkage(panel.band, starts), np.argsort(panel.order, kind="stable")
+
+    parent, height, leaf = panel.remember("tree", build)
+    return pruned(parent, height, leaf[variants])
 
 
 def leaves(data: Dataset) -> Ints:

@@ -24,7 +24,7 @@ from hdexplore.methods.selection import Selector
 
 _FAR_TAIL = 0.01
 _ALIASES_NAMED = 3
-_COLUMNS_AT_ONCE = 512
+_CELLS_AT_ONCE = 1 << 16
 
 
 def debiased_estimates(selector: Selector, columns: Ints, form: Noise) -> Estimates:
@@ -58,7 +58,7 @@ def debiased_estimates(selector: Selector, columns: Ints, form: Noise) -> Estima
             table.numbers[3, 1, places[k]] = max(eased, rivalled)
 
     with work.stage("Estimating each effect", 0.1, 0.5):
-        work.parallel_map(estimate_plain, work.slices(len(plain), _COLUMNS_AT_ONCE))
+        work.parallel_map(estimate_plain, work.slices(len(plain), _CELLS_AT_ONCE // model.n))
     with work.stage("Refitting without each selected variable", 0.5, 0.8):
         screened = selector.screened(excluded)
     with work.stage("Refitting without each selected variable", 0.8, 0.9):
@@ -95,7 +95,7 @@ def _contenders(selector: Selector) -> Ints:
     """The variables whose presence could change the search: those selected, or nearly."""
     whole = selector.whole
     rivals, _ = selector.rivals(whole.columns, list(whole.columns[:, None]))
-    next_in_line = np.argsort(-whole.pull())[:RIVALS]
+    next_in_line = selector.shortlist.columns[np.argsort(-selector.pull())[:RIVALS]]
     return np.concatenate([selector.pilot.support, next_in_line, *rivals])
 
 

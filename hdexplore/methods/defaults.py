@@ -9,7 +9,6 @@ from hdexplore.methods.estimates import Estimates
 from hdexplore.methods.group_test import GroupTest
 from hdexplore.methods.least_squares import least_squares_estimates
 from hdexplore.methods.noise import Noise
-from hdexplore.methods.selection import Selector
 from hdexplore.methods.start import GroupTester, Start
 
 
@@ -18,11 +17,11 @@ def default_estimates(start: Start, columns: Ints, noise: Noise = "larger") -> E
     if not start.lam_given and (plain := least_squares_estimates(start.pilot, columns, noise)):
         return replace(plain, least_squares=True)
     with work.stage(None, 0, 0.2):
-        selector = Selector(start.pilot, start.lam)
+        selector = start.selector
     with work.stage(None, 0.2, 1):
         return debiased_estimates(selector, columns, noise)
 
 
 def default_group_test(start: Start, by_size: bool) -> GroupTester:
     """`by_size` says that a tree will give each group a share of α in proportion to its size."""
-    return GroupTest(Selector(start.pilot, start.lam), by_size=by_size)
+    return GroupTest(start.selector, by_size=by_size)

@@ -76,24 +76,46 @@ def desparsified_lasso(
     rows = None if variables is None else np.unique(column_numbers(data, variables))
     if rows is not None and len(rows) == 0:
         raise DataError("Name at least one variable, or leave out variables for all of them.")
-    shortlisted = rows is None and data.p > WIDE
-
     with work.running(progress):
         with work.stage(None, 0, 0.1):
             start = Start.of(data, lam, rng)
-        begun = 0.8 if shortlisted else 0.1
-        if rows is None:
-            with work.stage(None, 0.1, begun):
-                rows = _shortlist(start) if shortlisted else np.arange(data.p)
-        with work.stage(None, begun, 0.95):
-            columns = np.unique(find_twins(data.design).set_of[rows])
-            estimates, lam_nodewise, notes = _estimate(method, start, columns, settings)
-        notes = (*_notes(method, start, shortlisted), *notes)
-        with work.stage("Adjusting for the number of variables", 0.95, 1):
-            return Intervals(
-                data, method, level, adjustment, simultaneous, start.lam, start.lam_given,
-                lam_nodewise, notes, estimates, rows, shortlisted, start.seed,
-            )  # fmt: skip
+        with work.stage(None, 0.1, 1):
+            return _intervals(start, method, level, rows, settings, adjustment, simultaneous)
+
+
+def intervals_from(
+    start: Start, method: str = "default", level: float = 0.95, rows: Ints | None = None
+) -> Intervals:
+    """The intervals of a method with its default settings, for some columns or the usual ones."""
+    look_up(INTERVAL_METHODS, method, "The method").check(start.data)
+    settings = _Settings(None, None, None, None, None, None).checked(method, level, False)
+    return _intervals(start, method, level, rows, settings, checked_adjustment(method, None), False)
+
+
+def _intervals(
+    start: Start,
+    method: str,
+    level: float,
+    rows: Ints | None,
+    settings: "_Settings",
+    adjustment: str,
+    simultaneous: bool,
+) -> Intervals:
+    data = start.data
+    shortlisted = rows is None and data.p > WIDE
+    begun = 0.8 if shortlisted else 0.0
+    if rows is None:
+        with work.stage(None, 0, begun):
+            rows = _shortlist(start) if shortlisted else np.arange(data.p)
+    with work.stage(None, begun, 0.95):
+        columns = np.unique(find_twins(data.design).set_of[rows])
+        estimates, lam_nodewise, notes = _estimate(method, start, columns, settings)
+    notes = (*_notes(method, start, shortlisted), *notes)
+    with work.stage("Adjusting for the number of variables", 0.95, 1):
+        return Intervals(
+            data, method, level, adjustment, simultaneous, start.lam, start.lam_given,
+            lam_nodewise, notes, estimates, rows, shortlisted, start.seed,
+        )  # fmt: skip
 
 
 @dataclass(frozen=True)

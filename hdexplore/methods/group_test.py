@@ -34,23 +34,27 @@ class GroupTest:
 
     def __init__(self, selector: Selector, *, by_size: bool) -> None:
         self._selector, self._model = selector, selector.model
-        selected = selector.whole.columns
-        self._rank = np.full(self._model.p, np.inf)
+        self._shortlist = selector.shortlist
+        selected = self._shortlist.places(selector.whole.columns)
+        self._rank = np.full(len(self._shortlist.columns), np.inf)
         self._rank[selected] = np.arange(len(selected))
-        self._pull = selector.whole.pull()
+        self._pull = selector.pull()
         # Twice, because inheritance and Shaffer's factor can double the share of a small group.
         self._rival_share = min(2 * rival_share(selector), 1.0) if by_size else 1.0
         self._closeness: dict[int, Floats] = {}
         self._known: dict[_Lead, float] = {}
 
     def p_values(self, groups: Sequence[Ints], /) -> Floats:
-        leads = [self._leads(group) for group in groups]
+        leads = [self._leads(self._shortlist.places(group)) for group in groups]
         new = dict.fromkeys(lead for some in leads for lead in some if lead not in self._known)
         with work.stage("Testing groups", 0, 0.7):
             self._test(list(new))
         sizes = np.array([len(group) for group in groups])
-        p_values = sizes * np.array([min(self._known[k] for k in some) for some in leads])
-        large = sizes >= _SUM_FROM
+        p_values = sizes * np.array(
+            [min(map(self._known.__getitem__, some), default=1.0) for some in leads]
+        )
+        # Across a genome, or among relatives, the sum would measure resemblance and not effects.
+        large = (sizes >= _SUM_FROM) & (not self._model.genome and not self._model.mixed)
         p_values[large] /= 1 - _SUM_SHARE
         # Where the lead test has settled the matter, leaving out the other one only costs digits.
         unsettled = np.flatnonzero(large & (p_values * self._model.p / sizes > _SETTLED))
@@ -65,7 +69,10 @@ class GroupTest:
         Any subset of the group may be left out, as the hypothesis says that none has an effect.
         Leaving out its neighbours spares a variable from being told apart from them. Other
         selected members stay available as controls, so that their effects are not noise.
+        `group` holds places on the shortlist.
         """
+        if len(group) == 0:
+            return []
         rank = self._rank[group]
         strongest = group[np.argsort(rank)[: min(_LEADS, np.isfinite(rank).sum())]]
         if len(strongest) == 0:
@@ -76,13 +83,14 @@ class GroupTest:
             if len(fellows) > _NEIGHBOURHOOD:
                 nearest = np.argpartition(-self._correlations(j)[fellows], _NEIGHBOURHOOD)
                 fellows = fellows[nearest[:_NEIGHBOURHOOD]]
-            leads.append((j, tuple(sorted([j, *fellows.tolist()]))))
+            columns = self._shortlist.columns[np.append(j, fellows)].tolist()
+            leads.append((columns[0], tuple(sorted(columns))))
         return leads
 
     def _correlations(self, j: int) -> Floats:
         if j not in self._closeness:
-            design = self._model.design
-            self._closeness[j] = abs(design.products(design.rough_columns(np.array([j])))[0])
+            column = self._shortlist.model.design.rough_columns(np.array([j]))[0]
+            self._closeness[j] = self._selector.strengths(column)
         return self._closeness[j]
 
     def _test(self, leads: list[_Lead]) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -21,6 +20,7 @@ from hdexplore.methods.clustering import cluster_variables
 from hdexplore.methods.defaults import default_estimates, default_group_test
 from hdexplore.methods.importance import Importance
 from hdexplore.methods.intervals import Intervals
+from hdexplore.methods.loci import locate
 from hdexplore.methods.model import checked_share
 from hdexplore.methods.own_trees import OwnTree, build_tree
 from hdexplore.methods.shares import Rule
@@ -31,21 +31,23 @@ _GROUPS_AT_ONCE = 256
 _CONTENDERS = 25
 _FINDINGS_SHOWN = 10
 
+_Maker = Callable[[Start, Ints], GroupTester]
+
 
 class Search:
     """A tree, a test of its nodes and a rule, with every result so far kept for other α."""
 
-    def __init__(
-        self, start: Start, tree: Tree, make_test: Callable[[Ints], GroupTester], rule: Rule
-    ) -> None:
-        """`make_test` is given the distinct columns in the order of the tree."""
+    def __init__(self, start: Start, tree: Tree, make_test: _Maker, rule: Rule) -> None:
+        """`make_test` is given the start, and the distinct columns in the order of the tree."""
         self.start, self.tree, self._rule = start, tree, rule
         # Identical columns share a leaf, so each node's distinct columns are one stretch of these.
         twins = find_twins(start.data.design)
         sets = twins.set_of[tree.order]
         leading = twins.first[sets] == tree.order
         self._distinct, self._place = sets[leading], np.append(0, np.cumsum(leading))
-        self._test = make_test(pd.unique(self._distinct))
+        if tree.flat:
+            start = start.reaching([self._group(node) for node in range(tree.root)])
+        self._test = make_test(start, pd.unique(self._distinct) if tree.flat else self._distinct)
         self._raw = np.full(len(tree.parent), np.nan)
         if tree.flat:
             self._raw[tree.root] = 0
@@ -58,16 +60,19 @@ class Search:
             adjusted[-1] = adjusted[:-1].min()
         return adjusted
 
+    def findings(self, alpha: float) -> Ints:
+        return _findings(self.tree, self.p_adjusted(alpha), alpha)
+
     def r_squared(self, nodes: Ints) -> Floats:
         return self._look_up(self._r_squared, nodes, self._importance.r_squared)
 
     def contenders(self, count: int) -> Intervals:
         """Default intervals for the Lasso's support and the variables next in line to join it."""
         start = self.start
-        wanted = min(len(start.pilot.support) + max(count, _CONTENDERS), start.model.p)
+        wanted = min(len(start.pilot.support) + max(count, _CONTENDERS), start.shortlist.model.p)
         if self._contenders is None or len(self._contenders.table) < wanted:
-            pull = abs(start.model.design.products(start.pilot.residual[None])[0])
-            columns = np.sort(np.argsort(-pull, kind="stable")[:wanted])
+            pull = start.selector.strengths(start.pilot.residual)
+            columns = np.sort(start.shortlist.columns[np.argsort(-pull, kind="stable")[:wanted]])
             estimates = default_estimates(start, columns)
             rows = find_twins(start.data.design).first[columns]
             self._contenders = Intervals(
@@ -103,6 +108,7 @@ class HierarchicalTest(Displayable):
         findings: A row for each rejected node with no rejected child, indexed by node: its
             `variables`, their number `size`, `p_adjusted`, and `r_squared`, the share of variance
             that the Lasso loses on unseen samples without them. A tree with labels adds `label`.
+            Genotypes add `chromosome`, `start`, `end` and the strongest variant, `lead`.
         p_adjusted: For every node of `tree`; NaN where the descent did not reach it.
         rule: How α is shared, or None if the method has its own way.
     """
@@ -176,6 +182,9 @@ class HierarchicalTest(Displayable):
             "r_squared": self._search.r_squared(nodes),
         }
         table = pd.DataFrame(columns).rename_axis("node")
+        if (variants := self.data.variants) is not None:
+            loci = locate(self._search.start, variants, [self.tree.columns(k) for k in nodes])
+            table = table.join(loci.set_axis(table.index))
         if self.tree.labels:
             table["label"] = [self.tree.labels.get(node, "") for node in nodes.tolist()]
         return table.sort_values(["p_adjusted", "size"], kind="stable")
@@ -233,7 +242,7 @@ def hierarchical_test(
             start = Start.of(data, lam, rng)
         ready = 0.45 if method == "default" else 0.85
         with work.stage(None, 0.35, ready):
-            search = Search(start, built, partial(make_test, start), Rule(built, rule, shaffer))
+            search = Search(start, built, make_test, Rule(built, rule, shaffer))
         notes += _notes(data, method)
         with work.stage(None, ready, 1):
             return HierarchicalTest(
@@ -241,14 +250,23 @@ def hierarchical_test(
             )
 
 
-def members_of_small_findings(start: Start, largest: int, alpha: float = 0.05) -> Ints:
-    """The columns in those findings of the default test that hold at most `largest`."""
+def search_from(start: Start, method: str = "default") -> Search:
+    """The search of a method with its default settings."""
+    choice = look_up(HIERARCHY_METHODS, method, "The method")
+    choice.check(start.data)
     with work.stage(None, 0, 0.5):
         tree = cluster_variables(start.data)
+    rule = Rule(tree, "inheritance" if "rule" in choice.settings else None, True)
     with work.stage(None, 0.5, 1):
-        rule = Rule(tree, "inheritance", True)
-        search = Search(start, tree, lambda _: default_group_test(start, True), rule)
-        nodes = _findings(tree, search.p_adjusted(alpha), alpha)
+        return Search(start, tree, _tester(method, None, by_size=True), rule)
+
+
+def members_of_small_findings(start: Start, largest: int, alpha: float = 0.05) -> Ints:
+    """The columns in those findings of the default test that hold at most `largest`."""
+    with work.stage(None, 0, 0.6):
+        search = search_from(start)
+    with work.stage(None, 0.6, 1):
+        tree, nodes = search.tree, search.findings(alpha)
     small = [tree.columns(node) for node in nodes if len(tree.columns(node)) <= largest]
     return np.concatenate([np.empty(0, np.int64), *small])
 
@@ -258,7 +276,7 @@ def _findings(tree: Tree, p_adjusted: Floats, alpha: float) -> Ints:
     return np.setdiff1d(rejected, tree.parent[rejected])
 
 
-def _tester(method: str, draws: int | None, by_size: bool) -> Callable[[Start, Ints], GroupTester]:
+def _tester(method: str, draws: int | None, by_size: bool) -> _Maker:
     """What makes the method's test, from the start and the order of the tree."""
     if method == "max":
         count = checked_draws(draws, max_statistic.DRAWS, max_statistic.FEWEST_DRAWS)

@@ -23,7 +23,8 @@ class Importance:
         shares = np.zeros(len(groups))
         if not groups:
             return shares
-        model, folds = self._start.model, self._start.folds
+        shortlist, folds = self._start.shortlist, self._start.folds
+        model, groups = shortlist.model, [shortlist.places(group) for group in groups]
         loss, used = self._whole_fit()
         # Dropping columns that no fold has selected changes no fit.
         needed = np.flatnonzero([np.isin(group, used).any() for group in groups])
@@ -46,11 +47,11 @@ class Importance:
         if self._whole is None:
             start = self._start
             with work.stage(None, 0, 0):
-                fits = start.model.solve(
+                fits = start.shortlist.model.solve(
                     start.lam,
                     weights=start.folds.weights,
                     penalties=start.folds.penalties,
-                    likely=start.pilot.support,
+                    likely=start.shortlist.places(start.pilot.support),
                 )
             self._whole = float(fits.test_loss.sum()), np.unique(fits.columns)
         return self._whole

@@ -31,7 +31,8 @@ class Intervals(Displayable):
     `table` has a row per variable. Beside the usual columns, `lasso` is the Lasso's estimate,
     `identical_to` names the columns with which the row shares one joint effect, and
     `aliased_with` those that nearly reproduce a selected variable. If `simultaneous`, the level
-    holds for all the intervals at once.
+    holds for all the intervals at once. Genotypes add `chromosome`, `position` and the allele that
+    is `counted`: an effect is that of one more copy of it.
     """
 
     data: Dataset
@@ -174,7 +175,10 @@ class Intervals(Displayable):
             ],
             "aliased_with": [aliases.get(k, ()) for k in sets.tolist()],
         }
-        return pd.DataFrame(columns, pd.Index([names[j] for j in rows.tolist()], name="variable"))
+        table = pd.DataFrame(columns, pd.Index([names[j] for j in rows.tolist()], name="variable"))
+        if (variants := self.data.variants) is None:
+            return table
+        return table.join(variants.iloc[rows][["chromosome", "position", "counted"]])
 
 
 def checked_adjustment(method: str, adjustment: str | None) -> str:

@@ -1,7 +1,7 @@
 """A data set as the methods see it: a standardised design, a response and unpenalised columns."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import partial
 from typing import Any
@@ -17,6 +17,7 @@ from hdexplore.errors import DataError
 from hdexplore.solvers.lasso import Problems, Solutions, solve_lasso
 
 _SEPARATED_LOG_ODDS = 25
+_GENOME = 2_000  # variants
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,10 @@ class Model:
     """Labels from 0 of the samples that belong together."""
     filled: Callable[[Ints], Flags] | None = None
     """For some columns, a row each: whether the cell was missing and has been predicted."""
+    genome: bool = False
+    """Whether the columns are so many variants that the default recipes screen them first."""
+    mixed: bool = False
+    """Whether samples are related throughout."""
 
     @classmethod
     def of(cls, data: Dataset, *, distinct: bool = False) -> "Model":
@@ -41,7 +46,18 @@ class Model:
             design, column_of = twins.design, twins.first
         covariates = DenseDesign(data.covariates.to_numpy(np.float64))
         filled = partial(_missing_cells, data.values, column_of)
-        return cls(design, data.y, covariates, data.family == "binomial", data.groups, filled)
+        genome = data.genotypes is not None and design.p > _GENOME
+        logistic = data.family == "binomial"
+        return cls(
+            design,
+            data.y,
+            covariates,
+            logistic,
+            data.groups,
+            filled,
+            genome,
+            data.mixed,
+        )
 
     @property
     def n(self) -> int:
@@ -73,6 +89,10 @@ class Model:
         """The expected response at a linear predictor."""
         return np.asarray(expit(predictor)) if self.logistic else predictor
 
+    def residual(self, predictor: Floats) -> Floats:
+        """The slope of the log likelihood in each sample's linear predictor."""
+        return self.y - self.mean(predictor)
+
     def solve(
         self, lambdas: Floats | float, enough: Callable[[Floats], bool] | None = None, **ways: Any
     ) -> Solutions:
@@ -101,9 +121,12 @@ class Model:
         """y less its fit on the unpenalised columns alone."""
         if self.u == 1:
             return np.asarray(self.y - self.y.mean())
-        # With every column left out, λ only sets the precision.
-        fit = self.solve(1e-6 * self.y.std(), excluded=[np.arange(self.p)])
-        return np.asarray(self.y - self.mean(fit.predictor[0]))
+        # With the one column left out, λ only sets the precision.
+        first = np.arange(1)
+        fit = replace(self, design=self.design.subset(first)).solve(
+            1e-6 * self.y.std(), excluded=[first]
+        )
+        return self.residual(fit.predictor[0])
 
     def default_lambdas(self, count: int = 100) -> Floats:
         """A geometric grid down from the smallest λ at which no variable is selected."""

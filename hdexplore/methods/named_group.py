@@ -17,7 +17,6 @@ from hdexplore.methods.classic import classic_max_test, classic_penalty
 from hdexplore.methods.defaults import default_group_test
 from hdexplore.methods.diffuse import diffuse_p_values
 from hdexplore.methods.model import column_numbers
-from hdexplore.methods.selection import Selector
 from hdexplore.methods.start import Start, checked_draws
 
 
@@ -73,7 +72,7 @@ def group_test(
         set_of = find_twins(data.design).set_of
         group = np.unique(set_of[named])
         with work.stage(None, 0, 0.4):
-            start = Start.of(data, lam, rng)
+            start = Start.of(data, lam, rng).reaching([group])
         with work.stage("Testing the group", 0.4, 1):
             p_value = _p_value(statistic, start, group, draws)
 
@@ -87,7 +86,7 @@ def group_test(
 
 def _p_value(statistic: str, start: Start, group: Ints, draws: int) -> float:
     if statistic == "sum":
-        return float(diffuse_p_values(Selector(start.pilot, start.lam), [group])[0])
+        return float(diffuse_p_values(start.selector, [group])[0])
     if statistic == "bootstrap-max":
         return bootstrap.bootstrap_max_p(start, group, classic_penalty(start.model, None), draws)
     with work.stage(None, 0, 0.7):

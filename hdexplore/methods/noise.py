@@ -14,7 +14,7 @@ _TINY = 1e-300
 
 def dots(left: Floats, right: Floats) -> Floats:
     """The inner products of matching rows."""
-    return np.asarray(np.einsum("...n,...n->...", left, right))
+    return np.asarray(np.vecdot(left, right))
 
 
 def design_effect(model: Model, z: Floats, residual: Floats) -> Floats:

@@ -6,16 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from hdexplore import work
-from hdexplore.arrays import Floats, Ints, Seed
+from hdexplore.arrays import Floats, Ints
 from hdexplore.errors import DataError
 from hdexplore.methods.cross_validation import (
-    DEFAULT_FOLDS,
     CrossValidation,
     Folds,
-    draw_folds,
     validate,
 )
-from hdexplore.methods.model import Model, checked_lambda
+from hdexplore.methods.model import Model
 
 MIN_FREEDOM = 5
 
@@ -31,7 +29,7 @@ class Pilot:
 
     @property
     def residual(self) -> Floats:
-        return self.model.y - self.model.mean(self.predictor)
+        return self.model.residual(self.predictor)
 
     @property
     def freedom(self) -> int:
@@ -67,26 +65,31 @@ def fit_pilots(
     return [Pilot(model, *fits.nonzero(b), fits.predictor[b]) for b in range(len(excluded))]
 
 
-def choose_pilot(model: Model, lam: float | None, rng: Seed) -> tuple[float, Pilot, Folds]:
-    """The Lasso at the user's λ, or else at the one-standard-error λ; and the folds used."""
-    folds = Folds.of(model, draw_folds(model, DEFAULT_FOLDS, rng))
+def choose_pilot(model: Model, lam: float | None, labels: Ints) -> tuple[float, Pilot]:
+    """The Lasso at the user's λ, or else at the one-standard-error λ."""
+    if lam is not None:
+        return first_usable_pilot(model, np.array([lam]))
+    with work.stage("Choosing λ by cross-validation"):
+        curve = _followed_to_minimum(model, Folds.of(model, labels))
+    return first_usable_pilot(model, curve.lambdas[curve.lambdas >= curve.lambda_1se][::-1])
+
+
+def check_freedom(model: Model) -> None:
     if model.units - model.u < MIN_FREEDOM:
         raise DataError(
             f"{model.units} independent samples are too few for {model.u - 1} covariates: at "
             f"least {MIN_FREEDOM} degrees of freedom must be left to estimate the noise. Use fewer "
             "covariates."
         )
-    if lam is None:
-        with work.stage("Choosing λ by cross-validation"):
-            curve = _followed_to_minimum(model, folds)
-        choices = curve.lambdas[curve.lambdas >= curve.lambda_1se][::-1]
-    else:
-        choices = np.array([checked_lambda(lam)])
+
+
+def first_usable_pilot(model: Model, choices: Floats) -> tuple[float, Pilot]:
+    """The Lasso at the first of some rising λ that leaves enough degrees of freedom."""
     with work.stage(None, 1, 1):
         for choice in choices:
             (pilot,) = fit_pilots(model, choice, [np.empty(0, np.int64)])
             if pilot.freedom >= MIN_FREEDOM:
-                return float(choice), pilot, folds
+                return float(choice), pilot
     raise DataError(
         f"At λ = {choices[0]:.3g} the Lasso selects {len(pilot.support)} variables for {model.n} "
         f"samples, which leaves fewer than {MIN_FREEDOM} degrees of freedom to estimate the noise. "

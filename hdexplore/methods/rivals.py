@@ -40,7 +40,8 @@ def confront(
         _, solved = selector.background.regression(stand_ins)
         closest = stand_ins[abs(solved[model.u : -1] @ x[0]).argmax()]
         fit = Controls(fit.background, fit.columns[fit.columns != closest])
-    challenged = _on_observed_rows(fit.given(fit.strongest_rival(j, excluded)), x, form)
+    rival = fit.strongest_rival(j, selector.nearest(fit, j, excluded))
+    challenged = _on_observed_rows(fit.given(rival), x, form)
     return float(fit.test(x, form).p_value[0]), max(beside, challenged)
 
 

@@ -45,7 +45,7 @@ def scaled_lasso(
     penalty = universal_penalty(data.n, data.p) if penalty is None else penalty
     penalty = checked_lambda(penalty, "The penalty")
     with work.running(progress), work.stage("Estimating the noise level"):
-        sigma = _noise_level(Model.of(data), penalty)
+        sigma = scaled_noise_level(Model.of(data), penalty)
         lam = float(sigma * penalty)
         return ScaledLasso(sigma, lam, lasso_path(data, [lam]).at(lam))
 
@@ -69,7 +69,7 @@ def theory_lambda(
     return 2 * sigma * float(np.sqrt(2 * np.log(2 * data.p / checked_share(alpha, "α")) / data.n))
 
 
-def _noise_level(model: Model, penalty: float) -> float:
+def scaled_noise_level(model: Model, penalty: float) -> float:
     """Solve σ² = loss(σ · penalty) from above.
 
     While the signs stay the same the loss is linear in σ², so a secant step through the last two

@@ -52,7 +52,7 @@ class Controls:
         rows, solved = background.regression(columns)
         self._rows, self._solved = rows[:-1], solved[:-1]
         self._dual = np.linalg.solve(_steady(self._solved @ self._rows.T), self._solved)
-        self._weighted_residual = solved[-1] - (self._rows @ solved[-1]) @ self._dual
+        self.weighted_residual = solved[-1] - (self._rows @ solved[-1]) @ self._dual
         self._centred = rows[-1]
         # The diagonal of V⁻¹, less what the controls take from it.
         self._kept = background.diagonal - (self._dual * self._solved).sum(axis=0)
@@ -81,12 +81,8 @@ class Controls:
         """Each sample's share in its own fitted value."""
         return np.asarray((self._basis * self._rows).sum(axis=0))
 
-    def pull(self) -> Floats:
-        """|x'V⁻¹r| for every column: a rough guide to which would enter next."""
-        return np.asarray(abs(self.model.design.products(self._weighted_residual[None])[0]))
-
-    def test(self, x: Floats, form: Noise = "larger") -> Scores:
-        """Score each row of x along its ridge direction."""
+    def test(self, x: Floats, form: Noise = "larger", *, tails: bool = True) -> Scores:
+        """Score each row of x along its ridge direction. Without `tails`, p-values are rough."""
         model, n, spare = self.model, self.model.n, self.model.n - len(self._rows) - 1
         ridge = self.ridge_directions(x)
         z, information = self.apart(ridge), dots(ridge, x)
@@ -115,7 +111,7 @@ class Controls:
         noise = np.where(identified, np.sqrt(variance * factor), np.inf)
         freedom = np.full(len(x), np.inf) if binomial else freedom_along(model, z, self.freedom)
         p_value = 2 * stdtr(freedom, -abs(score) / noise)
-        if model.logistic:
+        if model.logistic and tails:
             exact = binary_score_p(score / np.sqrt(factor), z, self.mean, p_value)
             p_value = exact if binomial else np.maximum(exact, p_value)
         directions = z * np.sqrt(self.weights) if model.groups is None else terms
@@ -130,7 +126,7 @@ class Controls:
         floor = _EXACT_FIT * self._centred.var()
         if model.groups is None:
             fitted = ridge * effect
-            errors = self._weighted_residual - fitted
+            errors = self.weighted_residual - fitted
             sigma_squared = errors @ self._centred / trace
             # V⁻¹ damps samples with large values most. Undoing that gives leave-one-out errors.
             kept = np.maximum(self._kept, 1e-3 * self._kept.mean())
@@ -146,14 +142,9 @@ class Controls:
         terms = sandwich_terms(model, z, errors, fitted, typical)
         return np.maximum(sigma_squared, floor), uneven, terms
 
-    def strongest_rival(self, j: int, excluded: Ints) -> Ints:
-        """Of the columns nearest to j, the one that leaves it least to explain, if any."""
-        design, u = self.model.design, self.model.u
-        direction = self.ridge_directions(design.columns(np.array([j])))
-        closeness = abs(design.products(direction.astype(np.float32))[0])
-        closeness[excluded] = closeness[self.columns] = 0
-        nearest = np.argpartition(-closeness, min(RIVALS, design.p - 1))[:RIVALS]
-        nearest = nearest[closeness[nearest] > 0]
+    def strongest_rival(self, j: int, nearest: Ints) -> Ints:
+        """Of the columns `nearest` to j, the one that leaves it least to explain, if any."""
+        u = self.model.u
         rows, solved = self.background.regression(np.append(nearest, j))
         # The last two rows are j and y. One sweep on each rival gives j's test beside it.
         gram = self.ridge_directions(rows[u:], solved[u:]) @ rows[u:].T

@@ -11,11 +11,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import chdtri, logit, stdtrit
 
+from hdexplore import work
 from hdexplore.arrays import Flags, Floats, Ints
 from hdexplore.methods.background import Background
 from hdexplore.methods.nodewise import Nodewise
 from hdexplore.methods.pilot import Pilot, fit_pilots
 from hdexplore.methods.scores import RIVALS, Controls, logistic_fit
+from hdexplore.methods.shortlist import Shortlist
 from hdexplore.solvers.subsets import best_subset
 
 _FALSE_ENTRIES = 0.1  # expected among p columns of noise
@@ -23,14 +25,17 @@ _RIVAL_PENALTY = 0.05
 _ALIASED = 0.02
 _LIKELIHOOD_ROUNDS = 3
 _FEWEST_OTHERS, _MOST_OTHERS = 20, 500
+_MOST_VARIANTS = 2000  # A genome's threshold lies further out, where an error counts for more.
+_CELLS_AT_ONCE = 1 << 16
 
 
 class Selector:
     """Sparse models for y, with and without the variables under test."""
 
-    def __init__(self, pilot: Pilot, lam: float) -> None:
+    def __init__(self, pilot: Pilot, lam: float, shortlist: Shortlist) -> None:
         model = pilot.model
-        self.model, self.pilot, self.lam, self.nodewise = model, pilot, lam, Nodewise.of(model)
+        self.model, self.pilot, self.lam, self.shortlist = model, pilot, lam, shortlist
+        self.nodewise = Nodewise.of(shortlist.model)
         spare = model.units - model.u
         freedom = spare - 1 - np.arange(max(spare // 2, 0))
         self._gains = 1 + stdtrit(freedom, _FALSE_ENTRIES / model.p / 2) ** 2 / freedom
@@ -48,12 +53,13 @@ class Selector:
         It is fitted afresh, because a search that began with the tested variable in the model
         would keep whatever makes that variable look good.
         """
-        support = set(self.pilot.support.tolist())
-        changed = [k for k, some in enumerate(excluded) if not support.isdisjoint(some.tolist())]
-        without = [excluded[k] for k in changed]
-        refits = fit_pilots(self.model, self.lam, without, self.pilot.support)
-        fits = dict(zip(changed, refits, strict=True))
-        supports = [fits.get(k, self.pilot).ranked for k in range(len(excluded))]
+        shortlist = self.shortlist
+        listed, likely = list(map(shortlist.places, excluded)), shortlist.places(self.pilot.support)
+        support = set(likely.tolist())
+        changed = [k for k, some in enumerate(listed) if not support.isdisjoint(some.tolist())]
+        refits = fit_pilots(shortlist.model, self.lam, [listed[k] for k in changed], likely)
+        ranked = {k: shortlist.columns[fit.ranked] for k, fit in zip(changed, refits, strict=True)}
+        supports = [ranked.get(k, self.pilot.ranked) for k in range(len(excluded))]
         self.background.prepare(supports)
         return supports
 
@@ -64,11 +70,13 @@ class Selector:
         """
         if len(columns) == 0:
             return [], np.zeros(0, np.bool_)
-        left, fits = self.nodewise.fit(columns, _RIVAL_PENALTY, excluded)
+        listed, places = self.shortlist.columns, self.shortlist.places(columns)
+        barred = list(map(self.shortlist.places, excluded))
+        left, fits = self.nodewise.fit(places, _RIVAL_PENALTY, barred)
         found = [fits.nonzero(k) for k in range(len(columns))]
-        nearest = [others[np.argsort(-abs(weights))[:RIVALS]] for others, weights in found]
+        nearest = [listed[others[np.argsort(-abs(weights))[:RIVALS]]] for others, weights in found]
         self.background.prepare([columns, *nearest])
-        return nearest, self.nodewise.leftover(columns, left) < _ALIASED
+        return nearest, self.nodewise.leftover(places, left) < _ALIASED
 
     def search(self, first: Ints, reserves: Ints | None = None, forced: int = 0) -> Ints:
         """The best subset that is found by starting from `first`, most important column first.
@@ -123,6 +131,22 @@ class Selector:
         """
         return self.search(np.concatenate([controls, rivals]), screened)
 
+    def strengths(self, vector: Floats) -> Floats:
+        """|x'v| for each column on the shortlist."""
+        return np.asarray(abs(self.shortlist.model.design.products(vector[None])[0]))
+
+    def pull(self) -> Floats:
+        """|x'V⁻¹r| along the shortlist: a rough guide to which column would enter next."""
+        return self.strengths(self.whole.weighted_residual)
+
+    def nearest(self, fit: Controls, j: int, excluded: Ints) -> Ints:
+        """The columns closest to what `fit` leaves of j, other than its controls and `excluded`."""
+        direction = fit.ridge_directions(self.model.design.columns(np.array([j])))
+        closeness = self.strengths(direction[0].astype(np.float32))
+        closeness[self.shortlist.places(np.append(excluded, fit.columns))] = 0
+        nearest = np.argpartition(-closeness, min(RIVALS, len(closeness) - 1))[:RIVALS]
+        return self.shortlist.columns[nearest[closeness[nearest] > 0]]
+
 
 def _inflation(whole: Controls) -> float:
     """The mean squared statistic of the unselected columns, if that is above 1.
@@ -133,6 +157,12 @@ def _inflation(whole: Controls) -> float:
     others = np.delete(np.arange(whole.model.p), whole.columns)
     if len(others) < _FEWEST_OTHERS:
         return 1.0
-    sample = others[:: -(-len(others) // _MOST_OTHERS)]
-    scores = whole.test(whole.model.design.columns(sample))
-    return max(float(np.mean((scores.score / scores.noise) ** 2)), 1.0)
+    model = whole.model
+    sample = others[:: -(-len(others) // (_MOST_VARIANTS if model.genome else _MOST_OTHERS))]
+
+    def squares(part: slice) -> float:
+        scores = whole.test(model.design.columns(sample[part]), tails=False)
+        return float(np.sum((scores.score / scores.noise) ** 2))
+
+    parts = work.slices(len(sample), _CELLS_AT_ONCE // model.n)
+    return max(sum(work.parallel_map(squares, parts, quiet=True)) / len(sample), 1.0)

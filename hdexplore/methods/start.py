@@ -1,17 +1,21 @@
 """What every method of inference starts from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Protocol
 
 import numpy as np
 
 from hdexplore.arrays import Floats, Ints, Seed
 from hdexplore.data.dataset import Dataset
+from hdexplore.data.design import Memory
 from hdexplore.errors import DataError
-from hdexplore.methods.cross_validation import Folds
-from hdexplore.methods.model import Model
-from hdexplore.methods.pilot import Pilot, choose_pilot
+from hdexplore.methods.cross_validation import DEFAULT_FOLDS, Folds, draw_folds
+from hdexplore.methods.model import Model, checked_lambda
+from hdexplore.methods.pilot import Pilot, check_freedom, choose_pilot
+from hdexplore.methods.selection import Selector
+from hdexplore.methods.shortlist import Shortlist, screen
 
 MOST_DRAWS = 100_000
 
@@ -24,18 +28,46 @@ class Start:
     lam: float
     lam_given: bool
     pilot: Pilot
-    folds: Folds
+    shortlist: Shortlist
+    labels: Ints
+    """Each sample's fold."""
     seed: int
+    _memory: Memory = field(default_factory=Memory, init=False)
 
     @classmethod
     def of(cls, data: Dataset, lam: float | None, rng: Seed) -> "Start":
-        chosen, pilot, folds = choose_pilot(Model.of(data, distinct=True), lam, rng)
+        model, given = Model.of(data, distinct=True), None if lam is None else checked_lambda(lam)
+        labels = draw_folds(model, DEFAULT_FOLDS, rng)
+        check_freedom(model)
+        if model.genome:
+            chosen, pilot, shortlist = screen(data, model, given)
+        else:
+            chosen, pilot = choose_pilot(model, given, labels)
+            shortlist = Shortlist.everything(model)
         seed = int(np.random.default_rng(rng).integers(1 << 62))
-        return cls(data, chosen, lam is not None, pilot, folds, seed)
+        return cls(data, chosen, lam is not None, pilot, shortlist, labels, seed)
 
     @property
     def model(self) -> Model:
         return self.pilot.model
+
+    @property
+    def folds(self) -> Folds:
+        """Those of the shortlist's model."""
+        return self._memory.remember("folds", lambda: Folds.of(self.shortlist.model, self.labels))
+
+    @property
+    def selector(self) -> Selector:
+        make = partial(Selector, self.pilot, self.lam, self.shortlist)
+        return self._memory.remember("selector", make)
+
+    def reaching(self, groups: Sequence[Ints]) -> "Start":
+        """The same with each group's strongest member on the shortlist, however weak it is."""
+        if not self.model.genome:
+            return self
+        pull = abs(self.model.design.products(self.pilot.residual[None])[0])
+        best = np.array([group[pull[group].argmax()] for group in groups], np.int64)
+        return replace(self, shortlist=Shortlist.of(self.model, self.shortlist.columns, best))
 
 
 class GroupTester(Protocol):

@@ -2,7 +2,8 @@
 
 Up to `EXACT_COLUMNS` they are exact. Beyond, no p x p matrix is formed: columns are gathered into
 blocks along their strongest correlations, the lowest merges are made within each block, and the
-clusters that remain are linked exactly, by their true mean or least r².
+clusters that remain are linked by their true mean or least r². In the widest tables one column
+stands for each of those clusters, which keeps the time linear.
 """
 
 import numpy as np
@@ -10,8 +11,8 @@ from scipy.sparse import csr_array
 
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints, Singles, kernel
-from hdexplore.data.design import Design, Subdesign
-from hdexplore.data.neighbours import nearest_columns
+from hdexplore.data.design import Design
+from hdexplore.data.neighbours import EXHAUSTIVE_COLUMNS, nearest_columns
 
 EXACT_COLUMNS = 10_000
 _BLOCK_COLUMNS = 3_000
@@ -46,9 +47,14 @@ def finish_linkage(
     """The tree that begins with some merges, and links the clusters that they leave exactly."""
     leaves, (pairs, heights) = int(leaf_of.max()) + 1, lowest
     cluster_of = np.unique(_components(leaves, leaf_of[pairs], leaves), return_inverse=True)[1]
-    top_pairs, top_heights = _link(design, cluster_of[leaf_of], complete)
+    if design.p > EXHAUSTIVE_COLUMNS and len(pairs):
+        first = np.unique(cluster_of[leaf_of], return_index=True)[1]
+        top_pairs, top_heights = _link(design.subset(first), np.arange(len(first)), complete)
+        top_pairs = first[top_pairs]
+    else:
+        top_pairs, top_heights = _link(design, cluster_of[leaf_of], complete)
     pairs, heights = np.concatenate([pairs, top_pairs]), np.concatenate([heights, top_heights])
-    return _nodes(leaves, leaf_of[pairs], heights)
+    return merges_to_nodes(leaves, leaf_of[pairs], heights)
 
 
 def _linkage(
@@ -66,7 +72,7 @@ def _link(design: Design, cluster_of: Ints, complete: bool) -> Merges:
     """Link clusters of columns exactly. The merges come lowest first."""
     _, first, sizes = np.unique(cluster_of, return_index=True, return_counts=True)
     between = _similarities(design, cluster_of, sizes, complete)
-    pairs, similarity = _chain(between, sizes.astype(np.float32), complete)
+    pairs, similarity = chain_merges(between, sizes.astype(np.float32), complete)
     order = np.argsort(-similarity, kind="stable")
     return first[pairs[order]], np.clip(1 - similarity[order].astype(float) / design.n**2, 0, 1)
 
@@ -123,7 +129,7 @@ def _lowest_merges(design: Design, leaf_of: Ints, clusters: int, complete: bool)
     def link_block(block: int) -> Merges:
         members = np.flatnonzero(block_of == block)
         within = np.unique(leaf_of[members], return_inverse=True)[1]
-        pairs, heights = _link(Subdesign(design, members), within, complete)
+        pairs, heights = _link(design.subset(members), within, complete)
         return members[pairs], heights
 
     with work.stage(None, 0.8, 1):
@@ -142,7 +148,7 @@ def _lower(out: Singles, values: Singles, row_of: Ints, column_of: Ints) -> None
 
 
 @kernel
-def _chain(similarity: Singles, sizes: Singles, complete: bool) -> tuple[Ints, Singles]:
+def chain_merges(similarity: Singles, sizes: Singles, complete: bool) -> tuple[Ints, Singles]:
     """The nearest-neighbour chain algorithm (Murtagh 1983), which overwrites its arguments.
 
     A merge rewrites one row. Writing its column too would miss the cache at every cell, so other
@@ -264,7 +270,7 @@ def _components(count: int, edges: Ints, limit: int) -> Ints:
 
 
 @kernel
-def _nodes(leaves: int, pairs: Ints, heights: Floats) -> tuple[Ints, Floats]:
+def merges_to_nodes(leaves: int, pairs: Ints, heights: Floats) -> tuple[Ints, Floats]:
     """Turn merges of leaves' clusters into nodes, none lower than its children."""
     parent, height = np.full(2 * leaves - 1, -1), np.zeros(2 * leaves - 1)
     link = np.arange(2 * leaves - 1)

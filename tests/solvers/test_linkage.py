@@ -106,3 +106,13 @@ def test_canonical_linkage_makes_the_merges_of_a_full_search(n):
         clusters = [*(c for c in clusters if c not in (one, other)), one + other]
     assert len(clusters) < 12
     assert frozenset(range(20)) in made
+
+
+def test_the_widest_tables_keep_scattered_near_copies_together():
+    rng = np.random.default_rng(5)
+    x = rng.normal(size=(60, 13_000))
+    order = rng.permutation(26_000)
+    design = DenseDesign(np.hstack([x, x + 0.25 * rng.normal(size=x.shape)])[:, order])
+    parent, _ = average_linkage(design, np.arange(design.p))
+    above = parent[np.argsort(order)].reshape(2, -1)
+    assert np.mean(above[0] == above[1]) > 0.98

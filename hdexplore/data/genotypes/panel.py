@@ -68,13 +68,16 @@ class Panel(Memory):
         return self.remember("fills", predict)
 
     @property
+    def everyone(self) -> "Genotypes":
+        return self.remember("everyone", lambda: Genotypes(self, np.arange(len(self.rows))))
+
+    @property
     def structure(self) -> Structure:
         """Ancestry and relatives."""
 
         def find() -> Structure:
-            whole = Genotypes(self, np.arange(len(self.rows)))
             with work.running(), work.stage("Looking for ancestry and relatives", 0, 0):
-                return find_structure(whole.design, whole.autosomes)
+                return find_structure(self.everyone.design, self.everyone.autosomes)
 
         return self.remember("structure", find)
 

@@ -63,7 +63,7 @@ def find_structure(design: Design, order: Ints) -> Structure:
     if len(x) < _FEWEST_VARIANTS:
         note = "There are too few variants to detect ancestry or relatives."
         candidates = _standard(_leading(x, most))
-        return Structure(candidates[:, :0], candidates, None, True, (note,))
+        return Structure(candidates[:, :0], candidates, None, False, (note,))
 
     halves = x[: len(x) // 2], x[len(x) // 2 :]
     starts = work.parallel_map(lambda half: _leading(half, most + 1), halves, quiet=True)

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+from hdexplore.data.genotypes.linkage import WINDOW
+from hdexplore.solvers.tree import Tree
+from hdexplore.solvers.windowed import pruned, windowed_linkage
+from tests.genotypes.test_storage import linked, panel_of
+
+
+def tree_of(dosages, starts):
+    parent, height = windowed_linkage(panel_of(dosages).band, np.array(starts))
+    return Tree.from_parents(parent, height, np.arange(len(dosages)))
+
+
+def groups(tree):
+    return {frozenset(tree.columns(node).tolist()) for node in range(tree.root + 1)}
+
+
+def test_chromosomes_come_first_and_blocks_of_linkage_stay_whole():
+    rng = np.random.default_rng(0)
+    sizes = [1, 30, 90, 7, 150, 2, 40]
+    dosages = np.vstack([linked(400, size, rng)[0] for size in sizes])
+    tree, ends = tree_of(dosages, [0, 1, 128]), np.cumsum([0, *sizes])
+    assert [len(tree.columns(node)) for node in tree.children(tree.root)] == [1, 127, 192]
+    assert (tree.parent[:-1] > np.arange(tree.root)).all()
+    assert (tree.height[tree.parent[:-1]] >= tree.height[:-1]).all()
+    assert frozenset(range(ends[1], ends[2])) in groups(tree)
+    for group in groups(tree):
+        assert len(group) <= WINDOW + 1 or max(group) - min(group) == len(group) - 1
+
+
+def test_proxies_join_across_the_variants_between_them():
+    rng = np.random.default_rng(1)
+    dosages = np.empty((20, 300), np.int8)
+    dosages[::2], dosages[1::2] = linked(300, 10, rng)[0], linked(300, 10, rng)[0]
+    assert frozenset(range(0, 20, 2)) in groups(tree_of(dosages, [0]))
+
+
+def test_unlinked_variants_give_a_shallow_tree():
+    tree = tree_of(np.random.default_rng(2).integers(0, 3, (5000, 100), np.int8), [0])
+    depth = np.zeros(tree.root + 1, int)
+    for node in range(tree.root - 1, -1, -1):
+        depth[node] = depth[tree.parent[node]] + 1
+    assert depth.max() < 30
+
+
+@pytest.mark.parametrize("count", [1, 2, 60, 200])
+def test_pruning_keeps_each_group_without_its_lost_leaves(count):
+    rng = np.random.default_rng(count)
+    whole, kept = tree_of(linked(80, 200, rng)[0], [0, 120]), rng.permutation(200)[:count]
+    tree = Tree.from_parents(*pruned(whole.parent, whole.height, kept), np.arange(count))
+    found = [frozenset(kept[list(group)].tolist()) for group in groups(tree)]
+    assert len(found) == tree.root + 1
+    assert set(found) == {group & set(kept.tolist()) for group in groups(whole)} - {frozenset()}
