@@ -81,7 +81,7 @@ def publish(*, with_data: bool = True, **own: Mapping[str, Any]) -> None:
     """Write the address, and offer it in the sidebar. Call it once a run, outside any fragment.
 
     Args:
-        with_data: Whether the page depends on the data, α or the settings of the analyses.
+        with_data: Whether the page depends on the data or the settings of the analyses.
         own: The page's section, as in `study={...}`, made only of what JSON can hold.
     """
     sections, remark = dict(own), "It opens this page with these settings and the same numbers."
@@ -98,6 +98,8 @@ def publish(*, with_data: bool = True, **own: Mapping[str, Any]) -> None:
             sections = {"data": origin.to_json(), "analysis": analysis, **own}
         if _has_own_grouping():
             remark = "It restores all but your grouping, as your files never go into a link."
+    elif "lesson" not in own:
+        sections["analysis"] = {"alpha": state.alpha()}
     try:
         query = address.encode(sections)
     except DataError as error:

@@ -10,18 +10,18 @@ from hdexplore import compute, limits
 from hdexplore.data import DESIGNS, Origin, simulate
 from hdexplore.ui import loading, state
 
-_LOADED = "loaded"
+LOADED = "loaded"
 _ON = "Simulation on "
-_DESIGNS = {
+DESIGN_TITLES = {
     "blocks": "In blocks of ten",
     "toeplitz": "Like their neighbours (Toeplitz)",
     "equicorrelated": "All equally correlated",
     "factors": "Driven by five factors",
     "genotypes": "Genotypes with linkage",
     "independent": "Independent",
-    _LOADED: "Those loaded now",
+    LOADED: "Those loaded now",
 }
-_RESPONSES: dict[str, dict[str, str]] = {
+RESPONSES: dict[str, dict[str, str]] = {
     "With normal noise": {"noise": "gaussian"},
     "With heavy tails (t₃)": {"noise": "t3"},
     "With unequal variances": {"noise": "unequal"},
@@ -54,14 +54,14 @@ def _follow(origin: Origin | None) -> None:
     call = signature(simulate).bind(**origin.settings)
     call.apply_defaults()
     given = call.arguments
-    design = _LOADED if origin.base else given["design"]
+    design = LOADED if origin.base else given["design"]
     fields = {key: given[key] for key in ("n", "p") if not origin.base}
     fields |= {"design": design, "snr": float(given["snr"]), "seed": min(given["rng"], _MOST_SEED)}
     active = given["active"]
     fields["active"] = active if isinstance(active, int) else len(np.atleast_1d(active))
     if not origin.base and given["correlation"] is not None:
         fields[f"correlation-{design}"] = min(float(given["correlation"]), _MOST_CORRELATION)
-    for title, settings in _RESPONSES.items():
+    for title, settings in RESPONSES.items():
         if settings.items() <= given.items():
             fields["response"] = title
     st.session_state.update({f"simulate-{name}": value for name, value in fields.items()})
@@ -72,17 +72,17 @@ def form() -> None:
     settings: dict[str, Any] = {}
     top, bottom = st.container(horizontal=True), st.container(horizontal=True)
     design = top.selectbox(
-        "Variables", _DESIGNS, format_func=_DESIGNS.__getitem__, **_field("design", 316)
+        "Variables", DESIGN_TITLES, format_func=DESIGN_TITLES.__getitem__, **_field("design", 316)
     )
-    if design != _LOADED:
+    if design != LOADED:
         n = top.number_input("Samples, n", limits.MIN_SAMPLES, step=10, **_field("n"))
         p = top.number_input("Variables, p", 1, step=100, **_field("p"))
         settings |= {"n": n, "p": p}
-    if design not in (_LOADED, "independent"):
+    if design not in (LOADED, "independent"):
         settings["correlation"] = top.number_input(
             "Correlation", 0.0, _MOST_CORRELATION, step=0.05, **_field(f"correlation-{design}")
         )
-    settings |= _RESPONSES[bottom.selectbox("Response", _RESPONSES, **_field("response", 316))]
+    settings |= RESPONSES[bottom.selectbox("Response", RESPONSES, **_field("response", 316))]
     settings["active"] = bottom.number_input(
         "True effects", 0, help="How many variables truly matter.", **_field("active")
     )
@@ -99,7 +99,7 @@ def form() -> None:
         "Seed", 0, help="Another seed draws another data set.", **_field("seed")
     )
     if st.button("Simulate", type="primary"):
-        if design == _LOADED:
+        if design == LOADED:
             title = _ON + state.loaded().title.removeprefix(_ON)
             base = state.loaded().origin
             origin = base and Origin("simulation", settings, base)
