@@ -7,8 +7,10 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from itertools import pairwise
 from pathlib import Path
+from typing import cast
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from hdexplore import compute, launch
 from hdexplore.data.wording import counted, percent
@@ -49,11 +51,12 @@ def show(sections: Mapping[str, Sequence[st.Page]]) -> None:
     st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"))
     st.html(_HERE / "style.css")
     state.begin()
-    with st.container(horizontal=True, vertical_alignment="center"):
+    st.session_state.heading = st.container(horizontal=True, vertical_alignment="center")
+    with heading():
         st.title(page.title, anchor=False)
         for section in sections.values():
             for here, following in pairwise(section):
-                if here is page:
+                if here is page and page.url_path != "lessons":
                     arrow = ":material/arrow_forward:"
                     st.page_link(following, icon=arrow, icon_position="right")
     links.receive()
@@ -65,6 +68,11 @@ def show(sections: Mapping[str, Sequence[st.Page]]) -> None:
         links.publish()
     _announce_compilation()
     page.run()
+
+
+def heading() -> DeltaGenerator:
+    """The row of the page's title, which has room for a few widgets."""
+    return cast(DeltaGenerator, st.session_state.heading)
 
 
 def _settle_data(page: st.Page) -> None:
