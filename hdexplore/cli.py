@@ -1,6 +1,5 @@
 """The `hdexplore` command."""
 
-import io
 import os
 import sys
 from contextlib import suppress
@@ -11,11 +10,12 @@ import typer
 from typer import Argument, Option
 from typer.core import TyperGroup
 
+from hdexplore.commands.terminal import names, one_line, say
 from hdexplore.errors import DataError
 from hdexplore.version import VERSION
 
 _PACKAGE = Path(__file__).resolve().parent
-_READING, _TESTS = "Reading", "Tests"
+_READING, _GENOTYPES, _TESTS, _MANY = "Reading", "Genotypes", "Tests", "Many responses"
 
 
 class _Commands(TyperGroup):
@@ -39,13 +39,8 @@ class _Commands(TyperGroup):
 
 
 def _refuse(message: str, code: int = 1) -> NoReturn:
-    print(f"hdexplore: {_one_line(message)}", file=sys.stderr)
+    print(f"hdexplore: {one_line(message)}", file=sys.stderr)
     raise typer.Exit(code)
-
-
-def _one_line(text: str) -> str:
-    """Text in which no name can break the line or steer the terminal."""
-    return "".join(c if c.isprintable() else " " for c in text)
 
 
 main = typer.Typer(cls=_Commands, add_completion=False, pretty_exceptions_enable=False)
@@ -75,23 +70,44 @@ def _app_script() -> Path:
     return installed if installed.exists() else _PACKAGE.parent / "app.py"
 
 
+def _with_suffix(file: Path | None) -> Path | None:
+    """The file that is meant, as PLINK's users name a set of files without their suffixes."""
+    if file is None or file.exists():
+        return file
+    return next(filter(Path.is_file, (Path(f"{file}{end}") for end in (".bed", ".pgen"))), file)
+
+
 @main.command()
 def dashboard(
     file: Annotated[
         Path | None,
-        Argument(exists=True, dir_okay=False, resolve_path=True, help="A table to open."),
+        Argument(dir_okay=False, help="A table or genotypes to open."),
     ] = None,
     port: Annotated[
         int | None,
         Option(min=1, max=65535, help="The port.", show_default="the first free from 8501"),
+    ] = None,
+    data_dir: Annotated[
+        Path | None,
+        Option(
+            exists=True,
+            file_okay=False,
+            resolve_path=True,
+            metavar="DIR",
+            help="A folder whose files the Data page may open, with no upload.",
+        ),
     ] = None,
 ) -> None:
     """Serve the dashboard, to this computer only."""
     import click  # Streamlit's own command line runs on it.
     from streamlit.web import cli as streamlit  # Slow to import, and --help does not need it.
 
-    if file:
-        os.environ["HDEXPLORE_FILE"] = str(file)
+    if file := _with_suffix(file):
+        if not file.exists():
+            raise typer.BadParameter(f"There is no file {file}.", param_hint="FILE")
+        os.environ["HDEXPLORE_FILE"] = str(file.resolve())
+    if data_dir:
+        os.environ["HDEXPLORE_DATA_DIR"] = str(data_dir)
     options = [f"--server.port={port}"] if port else []
     with suppress(click.Abort):  # This is what Ctrl+C becomes.
         streamlit.main(["run", str(_app_script()), *options], "streamlit", standalone_mode=False)
@@ -105,10 +121,14 @@ def _testing(text: str, default: str, metavar: str = "NAME") -> Any:
     return Option(help=text, metavar=metavar, rich_help_panel=_TESTS, show_default=default)
 
 
+def _filtering(text: str, default: str, metavar: str = "SHARE") -> Any:
+    return Option(help=text, metavar=metavar, rich_help_panel=_GENOTYPES, show_default=default)
+
+
 @main.command()
 def analyse(
     out: Annotated[Path, Option(help="The folder for the results.", metavar="DIR")],
-    file: Annotated[Path | None, Argument(help="The table of variables.", metavar="FILE")] = None,
+    file: Annotated[Path | None, Argument(help="A table, or genotypes.", metavar="FILE")] = None,
     settings: Annotated[
         Path | None, Option(help="Repeat the analysis in a settings.json.", metavar="FILE")
     ] = None,
@@ -118,7 +138,7 @@ def analyse(
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace the results already in the folder.")
     ] = False,
-    response: Annotated[str | None, _reading("The column to explain.")] = None,
+    response: Annotated[str | None, _reading("The column to explain, or several.", "A,B")] = None,
     phenotypes: Annotated[Path | None, _reading("A sample sheet, joined by ID.", "FILE")] = None,
     covariate_file: Annotated[Path | None, _reading("A sheet of covariates.", "FILE")] = None,
     covariates: Annotated[list[str] | None, _reading("Columns to allow for.", "A,B")] = None,
@@ -138,6 +158,29 @@ def analyse(
     id_column: Annotated[str | None, _reading("The column that names the rows.")] = None,
     phenotype_sheet: Annotated[str | None, _reading("The sheet with the phenotypes.")] = None,
     phenotype_id_column: Annotated[str | None, _reading("The sample sheet's IDs.")] = None,
+    min_maf: Annotated[
+        float | None, _filtering("The least minor allele frequency.", "0.01")
+    ] = None,
+    min_call_rate: Annotated[float | None, _filtering("Of a variant.", "0.9")] = None,
+    min_sample_call_rate: Annotated[float | None, _filtering("Of a sample.", "0.9")] = None,
+    components: Annotated[
+        int | None, _filtering("Principal components to allow for.", "as needed", "COUNT")
+    ] = None,
+    overall: Annotated[
+        bool | None,
+        Option(
+            "--overall/--each",
+            help="Hold α over all responses, or for each.",
+            show_default="each",
+            rich_help_panel=_MANY,
+        ),
+    ] = None,
+    scheduler: Annotated[
+        str | None,
+        Option(
+            help="A Dask cluster to spread them over.", metavar="ADDRESS", rich_help_panel=_MANY
+        ),
+    ] = None,
     alpha: Annotated[float | None, _testing("The error rate.", "0.05", "SHARE")] = None,
     level: Annotated[float | None, _testing("The intervals' level.", "0.95", "SHARE")] = None,
     method: Annotated[str | None, _testing("The method of the intervals.", "default")] = None,
@@ -146,18 +189,17 @@ def analyse(
     tree: Annotated[str | None, _testing("average, complete or canonical.", "average")] = None,
     rule: Annotated[str | None, _testing("inheritance, size or depth.", "inheritance")] = None,
 ) -> None:
-    """Analyse a table, and write report.html, tables, a methods paragraph and a script."""
+    """Analyse a table or genotypes, and write a report, tables, a methods text and a script."""
     from hdexplore import command  # Slow to import, and --help does not need it.
 
     if groups and no_groups:
         raise DataError("Give --groups or --no-groups, not both.")
     reading = {
-        "source": file,
-        "response": response,
+        "source": _with_suffix(file),
         "phenotypes": phenotypes,
         "covariate_file": covariate_file,
-        "covariates": command.names(covariates),
-        "exclude": command.names(exclude),
+        "covariates": names(covariates),
+        "exclude": names(exclude),
         "family": family,
         "event": event,
         "reference": reference,
@@ -168,16 +210,19 @@ def analyse(
         "id_column": id_column,
         "phenotype_sheet": phenotype_sheet,
         "phenotype_id_column": phenotype_id_column,
+        "min_maf": min_maf,
+        "min_call_rate": min_call_rate,
+        "min_sample_call_rate": min_sample_call_rate,
+        "components": components,
     }
     methods = {
         "intervals": _given({"level": level, "method": method, "adjustment": adjustment}),
         "hierarchy": _given({"method": group_method, "tree": tree, "rule": rule}),
     }
-    order = command.Order(_given(reading), alpha, methods, settings, other_data)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Redirected on Windows, it cannot encode α.
-        sys.stdout.reconfigure(errors="replace")
-    for line in command.run(order, out, overwrite=overwrite):
-        print(_one_line(line))
+    order = command.Order(
+        _given(reading), response, alpha, methods, settings, other_data, overall, scheduler
+    )
+    say(command.run(order, out, overwrite=overwrite))
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:

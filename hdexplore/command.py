@@ -1,26 +1,29 @@
 """What `hdexplore analyse` does with its options."""
 
-import csv
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-
-from hdexplore import work
-from hdexplore.charts import answers, verdicts
-from hdexplore.data import Dataset, Origin, read_data
+from hdexplore import cluster, work
+from hdexplore.charts import answers, genome, responses, verdicts
+from hdexplore.commands import terminal
+from hdexplore.data import Dataset, Origin, read_data, read_responses
 from hdexplore.data.origin import FILE_KEYWORDS
-from hdexplore.data.wording import listing, short
+from hdexplore.data.wording import counted, listing, short
 from hdexplore.errors import DataError
-from hdexplore.report import FILES, Settings, analyse
+from hdexplore.methods.checkpoints import discard
+from hdexplore.methods.responses import many_responses
+from hdexplore.report import FILES, GENOME_FILES, Settings, analyse
+from hdexplore.report.responses import RESPONSES_FILES, ResponsesReport
 from hdexplore.report.saving import check_folder
-from hdexplore.report.settings import MOST_BYTES
+from hdexplore.report.settings import DEFAULTS, MOST_BYTES
+
+PROGRESS = "unfinished"
+"""The folder within the results that holds the finished responses of a run until it ends."""
 
 _KEYWORD = re.compile(rf'\b({"|".join(signature(read_data).parameters)})=(?:"(\w+)"|(True|False))?')
 
@@ -30,51 +33,141 @@ class Order:
     """The options that were given. They take precedence over those in `settings`.
 
     `reading` has keywords of `read_data`, and `methods` those of `Settings.methods`.
+    `response` is as it was typed, and may name several.
     """
 
     reading: Mapping[str, Any]
+    response: str | None
     alpha: float | None
     methods: Mapping[str, Mapping[str, Any]]
     settings: Path | None
     other_data: bool
-
-
-def names(options: Sequence[str] | None) -> list[str] | None:
-    """The names in options such as a,b or a,"b, c", which may be repeated."""
-    if not options:
-        return None
-    rows = csv.reader((" ".join(option.splitlines()) for option in options), skipinitialspace=True)
-    return [name for row in rows for name in row if name]
+    overall: bool | None
+    scheduler: str | None
 
 
 def run(order: Order, out: Path, *, overwrite: bool) -> list[str]:
     """Write the results into `out`, and return the lines that sum them up."""
     saved = _saved(order)
-    origin, paths = _origin(order, saved)
-    _check_out(out, paths, overwrite=overwrite)
-    with _bar() as progress, work.running(progress):
-        with work.stage("Reading the data", 0, 0.1):
-            data = _read(origin, paths)
-        if saved and not order.other_data and (mismatch := saved.mismatch(data)):
-            raise DataError(f"{mismatch} To use them all the same, add --other-data.")
-        before = saved.methods if saved else {}
-        methods = {
-            key: {**before.get(key, {}), **order.methods.get(key, {})}
-            for key in (*before, *order.methods)
-        }
-        alpha = (saved.alpha if saved else 0.05) if order.alpha is None else order.alpha
+    before = saved.methods if saved else {}
+    methods = {
+        key: {**before.get(key, {}), **order.methods.get(key, {})}
+        for key in (*before, *order.methods)
+    }
+    alpha = (saved.alpha if saved else 0.05) if order.alpha is None else order.alpha
+    plan = _Plan(order, saved, alpha, methods, out, overwrite)
+    with terminal.bar() as progress, work.running(progress):
+        lines = plan.run()
+    return [line for line in (saved and saved.release_note(), *lines) if line]
+
+
+@dataclass(frozen=True)
+class _Plan:
+    order: Order
+    saved: Settings | None
+    alpha: float
+    methods: Mapping[str, Mapping[str, Any]]
+    out: Path
+    overwrite: bool
+
+    def run(self) -> list[str]:
+        typed = self.order.response
+        if typed is None:
+            names = list(self.saved.responses) if self.saved else []
+        else:
+            names = (terminal.names([typed]) or []) if "," in typed else [typed]
+        if not names or (typed and len(names) == 1):
+            return self._one(*self._read_one(names[0] if names else typed))
+        origin, paths = _origin(self.order, self.saved)
+        self._check_out(RESPONSES_FILES, paths)
+        cluster.check_scheduler(self.order.scheduler)
+        try:
+            with _reading():
+                many = _read_responses(origin.with_files(paths), names)
+        except DataError:
+            whole = None
+            with suppress(DataError):  # One column may have a comma in its name.
+                whole = self._read_one(typed) if typed else None
+            if whole is None:
+                raise
+            return self._one(*whole)
+        return self._many(many, origin, paths)
+
+    def _read_one(self, response: str | None) -> tuple[Dataset, Origin, dict[str, Path]]:
+        if self.order.scheduler is not None:
+            raise DataError("--scheduler spreads responses, so name several: --response a,b,c.")
+        named = {} if response is None else {"response": response}
+        origin, paths = _origin(
+            replace(self.order, reading={**self.order.reading, **named}), self.saved
+        )
+        self._check_out(FILES, paths)
+        with _reading():
+            return origin.with_files(paths).load(), origin, paths
+
+    def _one(self, data: Dataset, origin: Origin, paths: Mapping[str, Path]) -> list[str]:
+        self._check_data(data)
+        if data.genotypes is not None:
+            self._check_out(GENOME_FILES, paths)
         with work.stage(None, 0.1, 1):
-            report = analyse(data, Settings.of(data, origin, alpha, **methods))
-    report.save(out, overwrite=overwrite)
-    lines = [
-        saved and saved.release_note(),
-        answers.describe(data),
-        *(f"  {_in_options(note)}" for note in data.notes),
-        report.results.summary(),
-        verdicts.group_promise(report.results.test),
-        f"Wrote {listing(FILES, len(FILES))} to {out}",
-    ]
-    return [line for line in lines if line]
+            report = analyse(data, Settings.of(data, origin, self.alpha, **self.methods))
+        report.save(self.out, overwrite=self.overwrite)
+        results, scan = report.results, report.results.scan
+        return [
+            answers.describe(data),
+            *(f"  {_in_options(note)}" for note in data.notes),
+            results.summary() if scan is None else genome.answer(results.test),
+            verdicts.group_promise(results.test),
+            "" if scan is None else genome.marginal(scan, self.alpha, results.loci),
+            "" if scan is None else genome.inflation(scan),
+            f"Wrote {listing(report.files, len(report.files))} to {self.out}",
+        ]
+
+    def _many(
+        self, many: Mapping[str, Dataset], origin: Origin, paths: Mapping[str, Path]
+    ) -> list[str]:
+        if self.order.methods["intervals"]:
+            raise DataError(
+                "Several responses get the hierarchical test alone, so leave out --level, "
+                "--method and --adjustment, or name one response."
+            )
+        self._check_data(many)
+        self._check_out(["findings.bed"], paths)
+        overall = self.order.overall
+        hierarchy = {**DEFAULTS["hierarchy"], **self.methods["hierarchy"]}
+        with work.stage(None, 0.1, 1):
+            result = many_responses(
+                many,
+                self.alpha,
+                overall=bool(self.saved and self.saved.overall) if overall is None else overall,
+                folder=self.out / PROGRESS,
+                scheduler=self.order.scheduler,
+                **hierarchy,
+            )
+        report = ResponsesReport.of(Settings.of_responses(result, origin, hierarchy), result)
+        report.save(self.out, overwrite=self.overwrite)
+        discard(self.out / PROGRESS)
+        taken = counted(len(result.resumed), "response")
+        return [
+            f"Took {taken} from an earlier run." * bool(result.resumed),
+            *map(_in_options, responses.problems(result)),
+            responses.answer(result),
+            responses.promise(result),
+            f"Wrote {listing(report.files, len(report.files))} to {self.out}",
+        ]
+
+    def _check_data(self, data: Dataset | Mapping[str, Dataset]) -> None:
+        if self.saved and not self.order.other_data and (mismatch := self.saved.mismatch(data)):
+            raise DataError(f"{mismatch} To use them all the same, add --other-data.")
+
+    def _check_out(self, names: Collection[str], paths: Mapping[str, Path]) -> None:
+        results = {(self.out / name).resolve() for name in names}
+        for path in paths.values():
+            if path.resolve() in results:
+                raise DataError(f"A result would take the place of {path}. Name another folder.")
+        try:
+            check_folder(self.out, names, overwrite=self.overwrite)
+        except DataError as error:
+            raise DataError(str(error).replace("ask to overwrite", "add --overwrite")) from None
 
 
 def _saved(order: Order) -> Settings | None:
@@ -114,22 +207,22 @@ def _origin(order: Order, saved: Settings | None) -> tuple[Origin, dict[str, Pat
     return origin, paths
 
 
-def _check_out(out: Path, paths: Mapping[str, Path], *, overwrite: bool) -> None:
-    results = {(out / name).resolve() for name in FILES}
-    for path in paths.values():
-        if path.resolve() in results:
-            raise DataError(f"A result would take the place of {path}. Name another folder.")
+@contextmanager
+def _reading() -> Iterator[None]:
     try:
-        check_folder(out, FILES, overwrite=overwrite)
-    except DataError as error:
-        raise DataError(str(error).replace("ask to overwrite", "add --overwrite")) from None
-
-
-def _read(origin: Origin, paths: Mapping[str, Path]) -> Dataset:
-    try:
-        return origin.with_files(paths).load()
+        with work.stage("Reading the data", 0, 0.1):
+            yield
     except DataError as error:
         raise DataError(_in_options(str(error))) from None
+
+
+def _read_responses(origin: Origin, names: Sequence[str]) -> Mapping[str, Dataset]:
+    if origin.kind == "file":
+        keywords = {key: value for key, value in origin.settings.items() if key != "response"}
+        return read_responses(responses=names, **keywords)
+    if (traits := origin.load().traits) is None:
+        raise DataError("These data have only one response.")
+    return traits.only(names)
 
 
 def _in_options(message: str) -> str:
@@ -140,18 +233,3 @@ def _in_options(message: str) -> str:
         return f"--{'no-' * (flag == 'False')}{keyword.replace('_', '-')} {value or ''}".rstrip()
 
     return _KEYWORD.sub(option, message)
-
-
-@contextmanager
-def _bar() -> Iterator[work.Progress]:
-    """A bar on the terminal, if there is one, that goes away at the end."""
-    console = Console(stderr=True)
-    label = TextColumn("{task.description}", markup=False)
-    parts = BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), label
-    with Progress(*parts, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("", total=1)
-
-        def advance(share: float, step: str) -> None:
-            bar.update(task, completed=max(share, bar.tasks[0].completed), description=step)
-
-        yield advance

@@ -4,8 +4,9 @@ import streamlit as st
 
 from hdexplore import compute
 from hdexplore.charts import verdicts
-from hdexplore.charts.dendrogram import VAGUE, findings_table
+from hdexplore.charts.dendrogram import findings_table
 from hdexplore.charts.findings import answer
+from hdexplore.methods.regions import VAGUE
 from hdexplore.ui import (
     analyses,
     closer_look,

@@ -5,24 +5,38 @@ import streamlit as st
 from hdexplore import compute
 from hdexplore.charts import answers
 from hdexplore.charts.path import nearest_step, stops
-from hdexplore.methods.catalogue import ESTIMATORS
-from hdexplore.ui import controls, settings, state, tables, waiting
+from hdexplore.compute import genome
+from hdexplore.methods.catalogue import ESTIMATORS, WIDE
+from hdexplore.ui import controls, settings, state, tables, text, waiting
 from hdexplore.ui.components import path as live_path
 
 data, estimator = state.data(), settings.of("path")["estimator"]
 controls.estimator()
 
+whole_genome = data.genotypes is not None and data.p > WIDE
+if whole_genome and estimator == "ridge":
+    text.lead(
+        f"Ridge regression is offered for up to {WIDE:,} SNPs, as it keeps every one of them.",
+        "Choose the Lasso or the relaxed Lasso.",
+    )
+    st.stop()
+validate = genome.upper_cross_validation if whole_genome else compute.cross_validation
+
 with st.container():
-    lasso_cv = cv = waiting.result(compute.cross_validation(data))
+    lasso_cv = cv = waiting.result(validate(data, "lasso"))
     if estimator != "lasso":
-        cv = waiting.result(compute.cross_validation(data, estimator))
+        cv = waiting.result(validate(data, estimator))
     theory = None if estimator == "ridge" else waiting.result(compute.theory_lambda(data))
+    if whole_genome and theory:  # It must not draw the path on into the noise.
+        theory = theory if theory >= cv.lambdas[-1] else None
     source = compute.path(data, estimator, stops(cv, theory))
     path = waiting.result(source)
     picture = waiting.result(compute.path_picture(source, path, cv, theory, estimator))
 step = nearest_step(path.lambdas, live_path.position(estimator) or cv.lambda_1se)
 
 live_path.show(picture, step)
+if whole_genome:
+    st.caption("On a whole genome the path ends where hundreds of SNPs would enter by chance.")
 if estimator != "lasso":
     st.markdown(answers.against_lasso(ESTIMATORS[estimator].title, cv, lasso_cv))
 

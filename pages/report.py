@@ -7,8 +7,9 @@ import streamlit as st
 
 from hdexplore import compute
 from hdexplore.charts import verdicts
+from hdexplore.compute import genome
 from hdexplore.data.wording import counted, short
-from hdexplore.report import FILES
+from hdexplore.report import FILES, GENOME_FILES
 from hdexplore.report.document import Results
 from hdexplore.ui import analyses, restoring, settings, state, text, waiting
 
@@ -23,12 +24,14 @@ bottom = st.container(width=720)
 
 with top:
     estimator = settings.of("path")["estimator"]
+    table = data.genotypes is None
     results = Results(
         analyses.hierarchy() or st.stop(),
         analyses.intervals() or st.stop(),
-        waiting.result(compute.path(data, estimator)),
-        waiting.result(compute.cross_validation(data, estimator)),
+        waiting.result(compute.path(data, estimator)) if table else None,
+        waiting.result(compute.cross_validation(data, estimator)) if table else None,
         (analyses.named_group() or st.stop()) if settings.of("group")["variables"] else None,
+        None if table else waiting.result(genome.scan(data)),
     )
     report = waiting.result(compute.report(results, state.loaded().origin, restoring.methods()))
     found = counted(len(results.test.findings), "finding")
@@ -47,7 +50,7 @@ with top:
         icon=":material/download:",
     )
     with st.container(border=True, gap="xsmall", width=720):
-        for name, about in FILES.items():
+        for name, about in (FILES if table else FILES | GENOME_FILES).items():
             with st.container(horizontal=True, vertical_alignment="center", gap=None):
                 st.container(width=150).download_button(
                     name,

@@ -17,7 +17,7 @@ def describe(data: hd.Dataset) -> str:
     names = list(data.covariates.columns)
     allowing = f", allowing for {listing(names, 3)}" if names else ""
     return (
-        f"These data have {counted(data.n, 'sample')} and {counted(data.p, 'variable')} "
+        f"These data have {counted(data.n, 'sample')} and {counted(data.p, data.noun)} "
         f"to explain {kind}{short(data.response)}{allowing}."
     )
 

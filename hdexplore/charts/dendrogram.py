@@ -10,14 +10,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from hdexplore.methods.regions import VAGUE
 from hdexplore.methods.truth import false_findings
 
 if TYPE_CHECKING:
     import hdexplore as hd
     from hdexplore.solvers.tree import Tree
-
-VAGUE = 100
-"""A finding of this many variables shows that there is a signal, but not where."""
 
 MOST_MEMBERS = 300
 MOST_MAPPED = 40
@@ -60,6 +58,8 @@ def tree_payload(
         wrong = {node for node, false in false_findings(test, data.truth).items() if false}
     active_before = np.concatenate([[0], np.cumsum(active[tree.order])])
 
+    labels = {**_chromosomes(data, tree), **tree.labels}
+
     def describe(node: int) -> dict[str, Any]:
         start, stop = int(tree.start[node]), int(tree.stop[node])
         children = tree.children(node)
@@ -80,7 +80,7 @@ def tree_payload(
         columns = np.sort(tree.columns(node))[:_LABEL_NAMES] if named else ()
         extras = {
             "names": [data.names[j] for j in columns],
-            "label": tree.labels.get(node),
+            "label": labels.get(node),
             "leaf": len(children) == 0,
             "finding": node in findings,
             "vague": node in findings and stop - start >= VAGUE and not tree.flat,
@@ -136,6 +136,25 @@ def findings_table(data: hd.Dataset, test: hd.HierarchicalTest) -> pd.DataFrame:
         table.loc[false_findings(test, data.truth), "verdict"] = "false finding"
         table["true_members"] = [", ".join(_true_among(data, list(v))) for v in table["variables"]]
     return table.reset_index(drop=True)
+
+
+def _chromosomes(data: hd.Dataset, tree: Tree) -> dict[int, str]:
+    """The names of the nodes that each hold a whole chromosome and nothing else."""
+    if data.variants is None or tree.flat:
+        return {}
+    chromosome = data.variants["chromosome"].cat
+    codes = chromosome.codes.to_numpy()[tree.order]
+    cuts = np.concatenate([[0], np.flatnonzero(np.diff(codes)) + 1, [len(codes)]])
+    sizes, is_cut = np.bincount(codes), np.zeros(len(codes) + 1, bool)
+    is_cut[cuts] = True
+    nodes = np.flatnonzero(is_cut[tree.start] & is_cut[tree.stop])
+    start, stop = tree.start[nodes], tree.stop[nodes]
+    whole = (cuts[np.searchsorted(cuts, start) + 1] == stop) & (sizes[codes[start]] == stop - start)
+    names = chromosome.categories[codes[start[whole]]]
+    return {
+        node: f"Chromosome {name.removeprefix('chr')}"
+        for node, name in zip(nodes[whole].tolist(), names, strict=True)
+    }
 
 
 def _true_among(data: hd.Dataset, names: list[str]) -> list[str]:

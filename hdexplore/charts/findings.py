@@ -5,8 +5,8 @@ from __future__ import annotations
 import pandas as pd
 
 import hdexplore as hd
-from hdexplore.charts.dendrogram import VAGUE
 from hdexplore.data.wording import counted, listing, percent, short
+from hdexplore.methods.regions import VAGUE
 
 
 def answer(data: hd.Dataset, findings: pd.DataFrame, alpha: float) -> str:
@@ -38,7 +38,7 @@ def answer(data: hd.Dataset, findings: pd.DataFrame, alpha: float) -> str:
             "narrow it down."
         )
     if data.truth is not None:
-        sentences.append(_against_truth(findings))
+        sentences.append(against_truth(findings))
     return " ".join(sentences)
 
 
@@ -52,7 +52,8 @@ def _located(groups: list[tuple[str, ...]]) -> str:
     return f"Each of these {len(groups):,} groups holds a variable"
 
 
-def _against_truth(findings: pd.DataFrame) -> str:
+def against_truth(findings: pd.DataFrame) -> str:
+    """How many rows of a `findings_table` of simulated data are false."""
     false = int((findings["verdict"] == "false finding").sum())
     if false == 0:
         return "In this simulation, no finding is false."

@@ -30,7 +30,9 @@ def forest_plot(table: pd.DataFrame, scale: pd.Series | None, axis_title: str) -
     if scale is not None:
         effects = effects.mul(scale.loc[table.index], axis=0)
     rows = table.assign(**effects, row=np.arange(len(table)))
-    rows["name"] = [label(name) for name in table.index]
+    if "counted" in rows:  # The sign of a SNP's effect means nothing without its allele.
+        rows.index = pd.Index([f"{name} ({allele})" for name, allele in rows["counted"].items()])
+    rows["name"] = [label(name) for name in rows.index]
     # An interval without end runs off the axis, and a row without an estimate has only that line.
     low, high = _reach(effects)
     rows["x"] = rows["estimate"].fillna(2 * low - high)

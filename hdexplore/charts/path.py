@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hdexplore.arrays import Floats
+from hdexplore.charts.verdicts import with_alleles
 from hdexplore.data.twins import find_twins
 from hdexplore.data.wording import short
 
@@ -62,7 +63,7 @@ def path_payload(
         "covariates": data.covariates.shape[1] > 0,
         "lambdas": path.lambdas.tolist(),
         "explained": np.asarray(path.explained).tolist(),
-        "names": entered.columns.tolist(),
+        "names": with_alleles(data, entered.columns),
         "scales": path.scale[entered.columns].tolist(),
         "coefficients": _packed(entered.to_numpy().T, "<f8"),
         "truth": truth,
@@ -77,7 +78,10 @@ def selected_table(
 ) -> pd.DataFrame:
     """The variables selected at a step, the largest standardised coefficient first."""
     coefficients = path.entered.iloc[step]
-    table = pd.DataFrame({estimator: coefficients, "standardised": coefficients * path.scale})
+    scale = path.scale[coefficients.index]
+    table = pd.DataFrame({estimator: coefficients, "standardised": coefficients * scale})
+    if data.variants is not None:
+        table.insert(0, "counted", data.variants["counted"][table.index])
     if data.truth is not None:
         table["truth"] = data.truth[table.index]
     table = table[table[estimator] != 0].rename_axis("variable")

@@ -7,6 +7,9 @@ from itertools import zip_longest
 import numpy as np
 import pandas as pd
 
+from hdexplore.data.wording import listing
+
+_FORMULA = r"^(\s*[=+\-@])"
 _CELL = re.compile(r".{1,32000}(?:, |\Z)|.{32000}", re.DOTALL)
 
 HEADINGS = {
@@ -30,15 +33,36 @@ HEADINGS = {
     "truth": "True effect",
     "identical_to": "Identical to",
     "aliased_with": "Aliased with",
+    "chromosome": "Chr",
+    "position": "Position",
+    "start": "From",
+    "end": "To",
+    "lead": "Lead SNP",
+    "counted": "Counted allele",
+    "hits": "Marginal hits",
+    "p_marginal": "Marginal p-value",
+    "response": "Response",
+    "region": "Region",
+    "p_overall": "Over all responses",
+    "samples": "Samples",
+    "family": "Family",
+    "findings": "Findings",
+    "problem": "Problem",
 }
 
 
-def flat(table: pd.DataFrame) -> pd.DataFrame:
-    """With tuples of names joined, and the index as a column if it has a name."""
+def flat(table: pd.DataFrame, most: int | None = None) -> pd.DataFrame:
+    """With tuples of names joined, up to `most`, and the index as a column if it has a name."""
+
+    def joined(names: tuple[str, ...]) -> str:
+        return ", ".join(names) if most is None or len(names) <= most else listing(names, most)
+
     table = table.reset_index(drop=table.index.name is None)
     for column, kind in table.dtypes.items():
         if kind == np.dtype(object):
-            table[column] = [", ".join(c) if isinstance(c, tuple) else c for c in table[column]]
+            table[column] = [joined(c) if isinstance(c, tuple) else c for c in table[column]]
+        elif isinstance(kind, pd.CategoricalDtype):
+            table[column] = table[column].astype(kind.categories.dtype)
     return table
 
 
@@ -48,7 +72,8 @@ def to_csv(table: pd.DataFrame) -> bytes:
     Text that begins like one gets a leading apostrophe, the spreadsheets' own mark for text. The
     byte-order mark tells Excel that the file is UTF-8.
     """
-    inert = _continued(flat(table)).replace(r"^(\s*[=+\-@])", r"'\1", regex=True)
+    inert = _continued(flat(table)).replace(_FORMULA, r"'\1", regex=True)
+    inert = inert.rename(columns=lambda name: re.sub(_FORMULA, r"'\1", str(name)))
     return inert.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
 
 

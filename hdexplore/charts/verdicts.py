@@ -1,5 +1,6 @@
 """What the two tests add to their answer: the promise, their disagreements, and empty results."""
 
+from collections.abc import Iterable
 from itertools import chain
 from math import isfinite
 
@@ -71,6 +72,14 @@ def effect_unit(data: hd.Dataset) -> str:
     if data.family == "binomial":
         return f"the log odds of {response} = {short(data.event or '1')}"
     return response
+
+
+def with_alleles(data: hd.Dataset, names: Iterable[str]) -> list[str]:
+    """Names to put beside effects. That of a SNP says which allele is counted: "rs123 (A)"."""
+    if data.variants is None:
+        return list(names)
+    alleles = data.variants["counted"].loc[list(names)]
+    return [f"{name} ({short(allele)})" for name, allele in alleles.items()]
 
 
 def disagreements(fit: hd.Intervals, test: hd.HierarchicalTest) -> list[str]:

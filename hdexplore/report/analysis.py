@@ -1,10 +1,6 @@
 """Run what some settings describe, and turn the results into files."""
 
-import io
-import os
-import zipfile
 from dataclasses import dataclass
-from pathlib import Path
 
 from hdexplore import work
 from hdexplore.charts.dendrogram import findings_table
@@ -15,10 +11,12 @@ from hdexplore.errors import DataError
 from hdexplore.methods.desparsified import desparsified_lasso
 from hdexplore.methods.estimators import cross_validate_estimator, estimator_path
 from hdexplore.methods.hierarchy import hierarchical_test
+from hdexplore.methods.marginal import marginal_scan
 from hdexplore.methods.named_group import group_test
-from hdexplore.report import saving
+from hdexplore.methods.regions import to_bed
 from hdexplore.report.document import Results, document
 from hdexplore.report.paragraph import Methods, describe
+from hdexplore.report.saving import Files
 from hdexplore.report.script import script
 from hdexplore.report.settings import Settings
 
@@ -32,9 +30,15 @@ FILES = {
 }
 """What a report consists of."""
 
+GENOME_FILES = {
+    "findings.bed": "The findings as regions, for a genome browser.",
+    "loci.csv": "The joint findings beside the loci of marginal hits.",
+}
+"""What genotypes add."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report:
+class Report(Files):
     """The `results` of an analysis, the `settings` that gave them, and the text of each file."""
 
     settings: Settings
@@ -46,7 +50,8 @@ class Report:
     def of(cls, settings: Settings, results: Results) -> "Report":
         """Write up results that were computed under `settings`."""
         test, fit = results.test, results.fit
-        methods, code = describe(settings, test, fit), script(settings)
+        methods = describe(settings, test, fit, results.scan)
+        code = script(settings, genotypes=results.scan is not None)
         texts = {
             "report.html": document(settings, results, methods, code),
             "methods.txt": str(methods),
@@ -56,28 +61,19 @@ class Report:
         files = {name: text.encode(errors="replace") for name, text in texts.items()}
         files["findings.csv"] = to_csv(findings_table(test.data, test))
         files["coefficients.csv"] = to_csv(judged(fit, test.alpha))
-        return cls(settings, results, methods, {name: files[name] for name in FILES})
-
-    def __repr__(self) -> str:
-        return f"Report({', '.join(self.files)})"
-
-    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        """Write all the files into `folder`, or none. Other files there are left alone."""
-        saving.save(self.files, Path(folder), overwrite=overwrite)
-
-    def zipped(self) -> bytes:
-        """All the files, as a ZIP archive."""
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, content in self.files.items():
-                archive.writestr(name, content)
-        return buffer.getvalue()
+        files = {name: files[name] for name in FILES}
+        if results.loci is not None:
+            files["findings.bed"] = to_bed(test.findings).encode(errors="replace")
+            files["loci.csv"] = to_csv(results.loci)
+        return cls(settings, results, methods, files)
 
 
 def analyse(
     data: Dataset, settings: Settings | None = None, *, progress: work.Progress | None = None
 ) -> Report:
     """Run both tests and the path under `settings`, or with the defaults, and write them up.
+
+    Genotypes get the marginal scan in the place of the path.
 
     >>> import hdexplore as hd
     >>> report = analyse(hd.simulate(n=100, p=50, active=1, design="independent"))
@@ -94,15 +90,20 @@ def analyse(
             test = hierarchical_test(data, settings.alpha, **keywords["hierarchy"])
         with work.stage("Intervals", 0.35, 0.8):
             fit = desparsified_lasso(data, **keywords["intervals"])
-        with work.stage(None, 0.8, 0.83):
-            path = estimator_path(data, **keywords["path"])
-        with work.stage(None, 0.83, 0.9):
-            cv = cross_validate_estimator(data, **keywords["path"])
+        path = cv = scan = None
+        if data.genotypes is None:
+            with work.stage(None, 0.8, 0.83):
+                path = estimator_path(data, **keywords["path"])
+            with work.stage(None, 0.83, 0.9):
+                cv = cross_validate_estimator(data, **keywords["path"])
+        else:
+            with work.stage(None, 0.8, 0.9):
+                scan = marginal_scan(data)
         with work.stage(None, 0.9, 0.93):
             group = (
                 group_test(data, **keywords["group"]) if keywords["group"]["variables"] else None
             )
         with work.stage("Writing the report", 0.93, 1):
-            report = Report.of(settings, Results(test, fit, path, cv, group))
+            report = Report.of(settings, Results(test, fit, path, cv, group, scan))
         work.report(1)
     return report

@@ -1,7 +1,7 @@
 """report.html: what the dashboard says and draws, in one file that needs nothing else."""
 
-import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -9,34 +9,49 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from hdexplore.charts import answers, bundle, verdicts
+from hdexplore.charts import answers, bundle, genome, verdicts
 from hdexplore.charts.curves import error_curve, path_plot
 from hdexplore.charts.dendrogram import findings_table
 from hdexplore.charts.findings import answer
+from hdexplore.charts.manhattan import locus_plot, manhattan
 from hdexplore.data.wording import percent
 from hdexplore.methods.catalogue import ESTIMATORS, GROUP_STATISTICS
+from hdexplore.methods.contrast import locus
 from hdexplore.methods.cross_validation import CrossValidation
 from hdexplore.methods.hierarchy import HierarchicalTest
 from hdexplore.methods.intervals import Intervals
+from hdexplore.methods.marginal import MarginalScan
 from hdexplore.methods.named_group import GroupTestResult
 from hdexplore.methods.path import LassoPath
+from hdexplore.methods.regions import VAGUE, placed
 from hdexplore.report import pictures
 from hdexplore.report.markup import columns, render
 from hdexplore.report.paragraph import Methods
 from hdexplore.report.settings import Settings, source_title
 
 _FEWEST_ROWS, _MOST_DRAWN, _MOST_ROWS = 12, 50, 500
+_MOST_LOCI, _MOST_ZOOMED = 40, 5
 
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """What a report is made from. `group` is the test of a named group, if there is one."""
+    """What a report is made from. `group` is the test of a named group, if there is one.
+
+    A table has a `path` and its `cv`. Genotypes have a `scan` in their place, as a whole path would
+    take far longer than both tests.
+    """
 
     test: HierarchicalTest
     fit: Intervals
-    path: LassoPath
-    cv: CrossValidation
+    path: LassoPath | None
+    cv: CrossValidation | None
     group: GroupTestResult | None = None
+    scan: MarginalScan | None = None
+
+    @cached_property
+    def loci(self) -> pd.DataFrame | None:
+        """The joint findings beside the marginal hits."""
+        return None if self.scan is None else genome.loci_table(self.scan, self.test)
 
     def summary(self) -> str:
         """The findings in a sentence or two."""
@@ -50,11 +65,14 @@ def document(settings: Settings, results: Results, methods: Methods, script: str
     table = verdicts.judged(fit, test.alpha)
     significant = int((table["verdict"] != "not significant").sum())
     count = max(_FEWEST_ROWS, significant)
-    figures = {
-        "intervals": pictures.forest(fit, test.alpha, min(count, _MOST_DRAWN)),
-        "path": path_plot(results.path, results.cv),
-        "cross-validation": error_curve(results.cv),
-    }
+    figures = {"intervals": pictures.forest(fit, test.alpha, min(count, _MOST_DRAWN))}
+    if results.path is not None and results.cv is not None:
+        figures["path"] = path_plot(results.path, results.cv)
+        figures["cross-validation"] = error_curve(results.cv)
+    genome_part = None
+    if results.scan is not None and results.loci is not None:
+        genome_part, drawn = _genome(results.scan, test, results.loci)
+        figures |= drawn
     return render(
         "report.html",
         data=data,
@@ -62,6 +80,7 @@ def document(settings: Settings, results: Results, methods: Methods, script: str
         source=source_title(settings.origin),
         alpha=percent(test.alpha),
         about=[answers.describe(data), answers.describe_truth(data)],
+        genome=genome_part,
         hierarchy=_hierarchy(results),
         intervals=_intervals(results, table, min(count, _MOST_ROWS)),
         group=results.group and _group(results.group),
@@ -70,10 +89,32 @@ def document(settings: Settings, results: Results, methods: Methods, script: str
         methods=methods,
         script=script,
         tree=pictures.tree_parts(test),
-        figures={name: _bare(figure) for name, figure in figures.items()},
+        figures={name: pictures.bare(figure) for name, figure in figures.items()},
         saving=Markup(bundle.sources("save")[2]),
         plotly=Markup(get_plotlyjs()),
     )
+
+
+def _genome(
+    scan: MarginalScan, test: HierarchicalTest, loci: pd.DataFrame
+) -> tuple[dict[str, Any], dict[str, go.Figure]]:
+    """The words and the figures of the part on the genome."""
+    figures = {"manhattan": manhattan(scan, test.alpha, loci)}
+    findings = test.findings
+    zoomed = placed(findings[findings["size"] < VAGUE])["lead"].head(_MOST_ZOOMED).tolist()
+    threshold, true = scan.threshold(test.alpha), answers.active_variables(scan.data)
+    for k, lead in enumerate(zoomed, 1):
+        rows = locus(scan, lead, genome.usual_flank(scan))
+        figures[f"locus-{k}"] = locus_plot(rows, lead, threshold, loci, true)
+    words = {
+        "answer": genome.answer(test),
+        "marginal": f"{genome.marginal(scan, test.alpha, loci)} {genome.inflation(scan)}",
+        "table": columns(loci.head(_MOST_LOCI)),
+        "more": max(len(loci) - _MOST_LOCI, 0),
+        "caption": genome.CONTRAST,
+        "zoomed": zoomed,
+    }
+    return words, figures
 
 
 def _hierarchy(results: Results) -> dict[str, Any]:
@@ -112,8 +153,3 @@ def _group(group: GroupTestResult) -> dict[str, Any]:
         "withdrawal": verdicts.withdrawal(statistic, lam_given=group.lam_given),
         "notes": [note for note in group.notes if note != statistic.assumes],
     }
-
-
-def _bare(figure: go.Figure) -> Any:
-    """A figure without Plotly's template, as the page supplies one in its own colours."""
-    return json.loads(figure.update_layout(template=None).to_json())

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -16,9 +15,11 @@ from hdexplore.data.wording import listing
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _MOST_NAMES = 40
-_P_VALUE = "#.2g"
+_P_VALUE, _PLACE = "#.2g", ",.0f"
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_DIGITS = {"p_value": _P_VALUE, "p_adjusted": _P_VALUE, "r_squared": ".2f"}
+_DIGITS = {"p_value": _P_VALUE, "p_adjusted": _P_VALUE, "r_squared": ".3f"}
+_DIGITS |= dict.fromkeys(("p_marginal", "p_overall"), _P_VALUE)
+_DIGITS |= dict.fromkeys(("position", "start", "end"), _PLACE)
 
 _environment = Environment(
     loader=FileSystemLoader(_TEMPLATES),
@@ -55,11 +56,15 @@ def columns(table: pd.DataFrame, headings: Mapping[str, str] = HEADINGS) -> list
     return [column for column in every if any(column.cells)]
 
 
-def _cell(value: object, digits: str) -> str:
+def _cell(value: Any, digits: str) -> str:
     if isinstance(value, tuple):
         return ", ".join(value) if len(value) <= _MOST_NAMES else listing(value)
+    if pd.isna(value):
+        return ""
     if isinstance(value, float):
-        return "" if np.isnan(value) else _number(value, digits)
+        return _number(value, digits)
+    if digits == _PLACE:
+        return format(value, digits)
     return str(value)
 
 

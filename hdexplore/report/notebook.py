@@ -5,11 +5,12 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from hdexplore.charts import answers, verdicts
+from hdexplore.charts import answers, genome, responses, verdicts
 from hdexplore.charts.agreement import agreement_grid
 from hdexplore.charts.curves import error_curve, path_plot
 from hdexplore.charts.dendrogram import findings_table
 from hdexplore.charts.findings import answer
+from hdexplore.charts.manhattan import manhattan
 from hdexplore.charts.overview import correlation_map
 from hdexplore.data import Dataset
 from hdexplore.data.wording import percent
@@ -18,7 +19,9 @@ from hdexplore.methods.correlation import correlation_overview
 from hdexplore.methods.cross_validation import CrossValidation
 from hdexplore.methods.hierarchy import HierarchicalTest
 from hdexplore.methods.intervals import Intervals
+from hdexplore.methods.marginal import MarginalScan
 from hdexplore.methods.path import LassoPath
+from hdexplore.methods.responses import ManyResponses
 from hdexplore.report.markup import columns, render
 from hdexplore.report.pictures import Dendrogram, forest
 
@@ -38,6 +41,10 @@ def plot(result: object, **options: Any) -> go.Figure | Dendrogram:
             figure = error_curve(result, **options)
         case Comparison():
             figure = _agreement(result, **options)
+        case MarginalScan():
+            figure = _manhattan(result, **options)
+        case ManyResponses():
+            figure = responses.overview_grid(result, **options)
         case Dataset():
             matrix = correlation_overview(result, **options).matrix
             figure = correlation_map(matrix, answers.active_variables(result))
@@ -69,10 +76,22 @@ def to_html(result: object) -> str:
             chosen = curve.loc[[result.lambda_min, result.lambda_1se]].reset_index(names="λ")
             chosen.index = pd.Index(["lambda_min", "lambda_1se"], name="choice")
             return _card(f"The {result.loss} on left-out samples.", chosen)
+        case MarginalScan():
+            table = result.table.nlargest(_ROWS, "neg_log10_p")
+            return _card(genome.marginal(result, 0.05), table, notes=[genome.inflation(result)])
+        case ManyResponses():
+            notes = [responses.promise(result), *responses.problems(result)]
+            return _card(responses.answer(result), result.findings, "findings", notes)
         case Dataset():
             lead = f"{answers.describe(result)} {answers.describe_truth(result)}"
             return _card(lead, pd.DataFrame(), notes=list(result.notes))
     raise TypeError(f"A {type(result).__name__} has no display.")
+
+
+def _manhattan(scan: MarginalScan, test: HierarchicalTest | None = None) -> go.Figure:
+    if test is None:
+        return manhattan(scan)
+    return manhattan(scan, test.alpha, genome.loci_table(scan, test))
 
 
 def _agreement(comparison: Comparison) -> go.Figure:

@@ -12,6 +12,7 @@ from hdexplore.data.wording import counted, listing, short
 from hdexplore.methods.catalogue import GROUP_STATISTICS, HIERARCHY_METHODS, INTERVAL_METHODS
 from hdexplore.methods.hierarchy import HierarchicalTest
 from hdexplore.methods.intervals import Intervals
+from hdexplore.methods.marginal import MarginalScan
 from hdexplore.report.settings import Settings
 
 WORDS = tomllib.loads(Path(__file__).with_name("methods.toml").read_text("utf-8"))
@@ -30,11 +31,16 @@ class Methods:
         return "\n\n".join([self.paragraph, "References", *self.references]) + "\n"
 
 
-def describe(settings: Settings, test: HierarchicalTest, fit: Intervals) -> Methods:
+def describe(
+    settings: Settings, test: HierarchicalTest, fit: Intervals, scan: MarginalScan | None = None
+) -> Methods:
     """Say what was done to reach these results."""
     citations = {key: cited for key, (cited, _) in WORDS["references"].items()}
     values = citations | {"alpha": f"{test.alpha:g}"}
     templates = list(_templates(settings, test, fit))
+    if scan is not None:
+        factor = f"The genomic inflation factor was {scan.inflation:.2f}."
+        templates += [WORDS["genome"]["scan"], factor]
     sentences = [template.format(**values) for template in templates]
     cited = [
         full for key, (_, full) in WORDS["references"].items() if f"{{{key}}}" in "".join(templates)
@@ -51,7 +57,7 @@ def _about_data(settings: Settings, data: Dataset) -> Iterator[str]:
         response, model = f"the odds of {event}", "logistic"
     covariates = listing(data.covariates.columns, _MOST_COVARIATES)
     yield (
-        f"We related {response} to {counted(data.p, 'variable')} in {data.n:,} samples by a "
+        f"We related {response} to {counted(data.p, data.noun)} in {data.n:,} samples by a "
         f"{model} model of all variables together"
         + (f", adjusted for {covariates} without penalty." if covariates else ".")
     )
@@ -60,7 +66,17 @@ def _about_data(settings: Settings, data: Dataset) -> Iterator[str]:
         origin = origin.base
     if origin and origin.settings.get("log_cpm"):
         yield "Counts were transformed to log₂ counts per million."
-    if missing := np.count_nonzero(np.isnan(data.values)):
+    if data.genotypes is None:
+        missing = int(np.count_nonzero(np.isnan(data.values)))
+    else:
+        missing = data.genotypes.missing_cells
+        yield WORDS["genome"]["coding"]
+        if components := len(data.components):
+            yield (
+                f"The covariates include {counted(components, 'principal component')} of the "
+                "genotypes, to allow for ancestry."
+            )
+    if missing:
         yield (
             f"Missing cells ({missing:,} of {data.n * data.p:,}) were predicted from correlated "
             "variables, without the response."
@@ -89,7 +105,9 @@ def _templates(settings: Settings, test: HierarchicalTest, fit: Intervals) -> It
         yield choice.assumes
 
     tree = settings.methods["hierarchy"]["tree"]
-    yield WORDS["trees"][tree if isinstance(tree, str) else "own"]
+    along_genome = tree == "average" and test.data.genotypes is not None
+    name = tree if isinstance(tree, str) else "own"
+    yield WORDS["genome"]["tree"] if along_genome else WORDS["trees"][name]
     if test.method == "default" and _at_penalty(model, test) != said:
         yield _at_penalty(model, test)
     yield _at_penalty(WORDS["hierarchy"][test.method], test)

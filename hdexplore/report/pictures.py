@@ -1,5 +1,6 @@
 """The dashboard's pictures of the two tests, for use where there is no server."""
 
+import json
 import os
 import tempfile
 import webbrowser
@@ -30,6 +31,11 @@ def forest(fit: Intervals, alpha: float = 0.05, count: int = 12) -> go.Figure:
     """The `count` strongest effects per standard deviation, judged at `alpha`."""
     title = f"Change in {effect_unit(fit.data)} per standard deviation"
     return forest_plot(rows_to_draw(judged(fit, alpha), count), fit.scale, title)
+
+
+def bare(figure: go.Figure) -> Any:
+    """A figure without Plotly's template, as the page supplies one in its own colours."""
+    return json.loads(figure.update_layout(template=None).to_json())
 
 
 def tree_parts(test: HierarchicalTest) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """Write a set of files so that either all of them are there or nothing has changed."""
 
+import io
 import os
+import zipfile
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -8,6 +10,27 @@ from tempfile import TemporaryDirectory
 
 from hdexplore.data.wording import listing
 from hdexplore.errors import DataError
+
+
+class Files:
+    """Something that has been written up: `files` has the content of each, by its name."""
+
+    files: dict[str, bytes]
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(self.files)})"
+
+    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write all the files into `folder`, or none. Other files there are left alone."""
+        save(self.files, Path(folder), overwrite=overwrite)
+
+    def zipped(self) -> bytes:
+        """All the files, as a ZIP archive."""
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in self.files.items():
+                archive.writestr(name, content)
+        return buffer.getvalue()
 
 
 def check_folder(folder: Path, names: Iterable[str], *, overwrite: bool) -> None:

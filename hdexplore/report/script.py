@@ -33,8 +33,28 @@ print(data, {results}, sep="\\n\\n")
 '''
 
 
-def script(settings: Settings) -> str:
+_RESPONSES = '''\
+"""Repeats an analysis of several responses made with hdexplore {version}, and prints its results.
+
+Run it in the folder that holds the data, or give it their paths below.
+"""
+
+import hdexplore as hd
+
+{load}
+{call}
+if result.digest != {digest!r}:
+    raise SystemExit("These are not the data of the report. Remove this check to go on with them.")
+
+# The tables are result.findings and result.overview. For a chart, call result.plot().show().
+print(result)
+'''
+
+
+def script(settings: Settings, *, genotypes: bool = False) -> str:
     """The text of analysis.py."""
+    if settings.responses:
+        return _responses_script(settings)
     origin = settings.origin
     if origin is None:
         usage, load = "Give it the data first.", "data = hd.Dataset.from_arrays(x=..., y=...)"
@@ -46,9 +66,12 @@ def script(settings: Settings) -> str:
     calls = {
         "test": ("hierarchical_test", {"alpha": settings.alpha, **methods["hierarchy"]}),
         "fit": ("desparsified_lasso", methods["intervals"]),
-        "path": ("estimator_path", methods["path"]),
-        "cv": ("cross_validate_estimator", methods["path"]),
     }
+    if genotypes:
+        calls["scan"] = ("marginal_scan", {})
+    else:
+        calls["path"] = ("estimator_path", methods["path"])
+        calls["cv"] = ("cross_validate_estimator", methods["path"])
     if methods["group"]["variables"]:
         calls["group"] = ("group_test", methods["group"])
     return _SCRIPT.format(
@@ -59,6 +82,20 @@ def script(settings: Settings) -> str:
         calls="\n".join(_call(result, *call, "data") for result, call in calls.items()),
         results=", ".join(calls),
     )
+
+
+def _responses_script(settings: Settings) -> str:
+    origin, names = settings.origin, list(settings.responses)
+    if origin is None:
+        load = "responses = {name: hd.Dataset.from_arrays(x=..., y=...) for name in ...}"
+    elif origin.kind == "sample":
+        load = f"{_load(origin)}\nresponses = data.traits.only({names!r})"
+    else:
+        keywords = {key: value for key, value in origin.settings.items() if key != "response"}
+        load = _call("responses", "read_responses", keywords | {"responses": names})
+    rate = {"alpha": settings.alpha, "overall": settings.overall}
+    call = _call("result", "many_responses", {**rate, **settings.methods["hierarchy"]}, "responses")
+    return _RESPONSES.format(version=VERSION, load=load, call=call, digest=settings.digest)
 
 
 def _load(origin: Origin) -> str:

@@ -5,7 +5,6 @@ signatures or defaults by itself. The tables below may gain keywords. None may b
 its meaning: that takes a new format, and a function that turns the old one into it.
 """
 
-import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,17 +12,17 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from hdexplore import work
 from hdexplore.data import Dataset, Origin, list_samples
+from hdexplore.data.fingerprint import digest
 from hdexplore.data.wording import counted, short
 from hdexplore.errors import DataError
 from hdexplore.methods.model import checked_share
+from hdexplore.methods.responses import ManyResponses, responses_digest
 from hdexplore.version import VERSION
 
 FORMAT = 1
 MOST_BYTES = 32 << 20
 
-_ROWS_AT_ONCE = 256
 _DAMAGED = "The settings file is damaged: "
 
 _Kinds = tuple[type, ...]
@@ -44,6 +43,8 @@ _FILE = {
     "hierarchy": _SECTION,
     "path": _SECTION,
     "group": _SECTION,
+    "responses": _NAMES,
+    "overall": _FLAG,
 }
 _DATA = {"digest": _TEXT, "samples": _WHOLE, "variables": _WHOLE, "origin": _SECTION + _NONE}
 KEYWORDS: dict[str, dict[str, _Kinds]] = {
@@ -89,22 +90,6 @@ DEFAULTS: dict[str, dict[str, Any]] = {
 }
 
 
-def digest(data: Dataset) -> str:
-    """A SHA-256 hash of the names and numbers that are analysed, the same in every release.
-
-    `Dataset.digest` is a key for caches, and changes whenever a data set learns something new.
-    """
-    groups = None if data.groups is None else data.groups.tolist()
-    labels = [data.n, data.family, data.names, list(data.covariates.columns), groups]
-    whole = hashlib.sha256(json.dumps(labels).encode())
-    for table in (data.y, data.covariates.to_numpy(np.float64), data.values):
-        for rows in work.slices(data.n, _ROWS_AT_ONCE):
-            cells = table[rows] + 0.0  # Zero and NaN each have more than one spelling in bits.
-            cells[np.isnan(cells)] = np.nan
-            whole.update(cells.astype("<f8").tobytes())
-    return f"sha256:{whole.hexdigest()}"
-
-
 def source_title(origin: Origin | None) -> str:
     """What to call the data."""
     if origin is None:
@@ -126,6 +111,7 @@ class Settings:
         methods: The keywords of `desparsified_lasso` under "intervals", of `hierarchical_test`
             under "hierarchy", of `estimator_path` under "path" and of `group_test` under "group".
         version: The release that ran it.
+        responses: The names, if it is an analysis of many, and `overall` whether α holds over all.
     """
 
     digest: str
@@ -135,6 +121,8 @@ class Settings:
     alpha: float
     methods: Mapping[str, Mapping[str, Any]]
     version: str = VERSION
+    responses: tuple[str, ...] = ()
+    overall: bool = False
 
     @classmethod
     def of(
@@ -145,9 +133,22 @@ class Settings:
         **methods: Mapping[str, Any],
     ) -> "Settings":
         """The settings for an analysis of `data`, exactly as a file would give them back."""
-        given = cls(digest(data), data.n, data.p, origin, checked_share(alpha, "α"), methods)
+        alpha = checked_share(alpha, "α")
+        return cls(digest(data), data.n, data.p, origin, alpha, methods)._as_read()
+
+    @classmethod
+    def of_responses(
+        cls, result: ManyResponses, origin: Origin | None, hierarchy: Mapping[str, Any]
+    ) -> "Settings":
+        """The settings that gave `result`, with these keywords of the hierarchical test."""
+        size = int(result.responses["samples"].max()), result.variables
+        many = tuple(result.responses.index), result.overall
+        methods = {"hierarchy": hierarchy}
+        return cls(result.digest, *size, origin, result.alpha, methods, VERSION, *many)._as_read()
+
+    def _as_read(self) -> "Settings":
         try:
-            return cls.from_json(given.to_json())
+            return self.from_json(self.to_json())
         except (TypeError, ValueError) as error:
             fault = str(error).removeprefix(_DAMAGED).rstrip(".")
             raise DataError(f"These settings cannot be saved: {fault}.") from None
@@ -165,6 +166,8 @@ class Settings:
         data = check.section(file["data"], "data", _DATA, ("digest", "samples", "variables"))
         if not 0 < file["alpha"] < 1:
             _damaged(f"alpha is {short(str(file['alpha']))}, and must lie between 0 and 1")
+        if any(type(name) is not str for name in file.get("responses", ())):
+            _damaged("“responses” must be a list of names")
         return cls(
             data["digest"],
             data["samples"],
@@ -176,6 +179,8 @@ class Settings:
                 for key, usual in DEFAULTS.items()
             },
             file["hdexplore"],
+            tuple(file.get("responses", ())),
+            file.get("overall", False),
         )
 
     def to_json(self) -> str:
@@ -192,10 +197,18 @@ class Settings:
             "alpha": self.alpha,
             **{key: dict(keywords) for key, keywords in self.methods.items()},
         }
+        if self.responses:
+            file |= {"responses": self.responses, "overall": self.overall}
         return json.dumps(file, indent=2, allow_nan=False) + "\n"
 
-    def mismatch(self, data: Dataset) -> str | None:
+    def mismatch(self, data: Dataset | Mapping[str, Dataset]) -> str | None:
         """How `data` differ from those that the settings were saved for, or None if they do not."""
+        if not isinstance(data, Dataset):
+            if responses_digest(data) == self.digest:
+                return None
+            return "The settings were saved for other data: a value, a name or a response differs."
+        if self.responses:
+            return "The settings were saved for several responses, which hdexplore analyse repeats."
         if digest(data) == self.digest:
             return None
         size = f"{counted(self.samples, 'sample')} and {counted(self.variables, 'variable')}"

@@ -17,6 +17,7 @@ from hdexplore.methods.catalogue import (
 from hdexplore.methods.intervals import checked_adjustment
 from hdexplore.ui import settings, state, text, waiting
 
+_BRIEF_SECONDS = 0.4
 _OWN_ADJUSTMENT = "Choose the adjustment “The method's own” in the Settings of {page}."
 
 
@@ -59,6 +60,12 @@ def hierarchy() -> hd.HierarchicalTest | None:
     source = hierarchy_request()
     test = waiting.optional(source)
     return test and waiting.optional(compute.hierarchy_at(source, test, state.alpha()))
+
+
+def hierarchy_is_pending() -> bool:
+    """Whether the test has still to be waited for, or will not come. It is asked for if need be."""
+    job = state.visitor().ask(hierarchy_request())
+    return job is None or not job.finished.wait(_BRIEF_SECONDS) or job.error is not None
 
 
 def named_group() -> hd.GroupTestResult | None:

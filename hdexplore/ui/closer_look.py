@@ -27,11 +27,12 @@ def p_value_function(fits: Sequence[hd.Intervals], names: Sequence[str]) -> None
     with section:
         name = st.selectbox("Variable", names, width=controls.WIDTH)
         fit = next(fit for fit in fits if name in fit.table.index)
+        (shown,) = verdicts.with_alleles(data, [name])
         figure = p_value_chart(
             fit.p_value_function(name),
             fit.level,
             None if data.truth is None else float(data.truth[name]),
-            f"Change in {verdicts.effect_unit(data)} per unit of {short(name)}",
+            f"Change in {verdicts.effect_unit(data)} per unit of {short(shown)}",
         )
         figures.show(figure, alt="The p-value of each value of the coefficient")
         st.caption(

@@ -1,0 +1,118 @@
+"""The findings of many responses, in a sentence and as a grid of regions by responses."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from hdexplore.charts import palette
+from hdexplore.charts.layout import blank, label
+from hdexplore.charts.verdicts import withdrawal
+from hdexplore.data.wording import counted, listing, percent, short
+from hdexplore.methods.catalogue import HIERARCHY_METHODS
+from hdexplore.methods.regions import VAGUE
+from hdexplore.methods.responses import ManyResponses
+
+MOST_REGIONS = 80
+
+_ROW_PIXELS = 26
+_MOST_WRITTEN = 14
+_SHADES = ((0, "rgba(43, 131, 198, 0.2)"), (1, palette.SIGNIFICANT))
+
+
+def answer(result: ManyResponses) -> str:
+    findings, count = result.findings, int(result.responses["problem"].eq("").sum())
+    if findings.empty:
+        return (
+            f"Nothing is significantly linked to {'any of ' * (count > 1)}the "
+            f"{counted(count, 'response')} at α = {percent(result.alpha)}."
+        )
+    found = findings["response"].unique()
+    sentence = (
+        f"{len(found):,} of {counted(count, 'response')} {'has' if len(found) == 1 else 'have'} "
+        f"findings: {listing(found)}."
+    )
+    located = findings[findings["size"] < VAGUE].groupby("region", observed=True)["response"]
+    if located.ngroups == 0:
+        return f"{sentence} Signal is present, but not located."
+    shared = int((located.nunique() > 1).sum())
+    return (
+        f"{sentence} They are narrowed down to {counted(located.ngroups, 'region')}"
+        + f", {shared:,} of them linked to more than one response" * bool(shared)
+        + "."
+    )
+
+
+def promise(result: ManyResponses) -> str:
+    """The error rate, and what it is the rate of."""
+    count, share = len(result.responses), percent(result.alpha)
+    stated = f"For each response, this method reports a false group in at most {share} of studies."
+    if result.overall:
+        stated = (
+            f"Over all {counted(count, 'response')} together, this method reports a false group in "
+            f"at most {share} of studies."
+        )
+    elif count > 1:
+        stated += (
+            f" Among {count:,} responses that adds up: on average up to "
+            f"{count * result.alpha:.2g} of them get one."
+        )
+    return withdrawal(HIERARCHY_METHODS[result.method], lam_given=result.lam_given) or stated
+
+
+def problems(result: ManyResponses) -> list[str]:
+    """A sentence for each response that could not be analysed."""
+    failed = result.responses["problem"].loc[lambda problem: problem != ""]
+    return [f"{short(str(name))} was not analysed. {why}" for name, why in failed.items()]
+
+
+def findings_shown(result: ManyResponses) -> pd.DataFrame:
+    """The findings without the columns that their `region` repeats, and with the long one last."""
+    table = result.findings.drop(columns=["chromosome", "start", "end"], errors="ignore")
+    return table[[*table.columns.drop("variables"), "variables"]]
+
+
+def grid_caption(result: ManyResponses) -> str:
+    more = result.findings["region"].nunique() > MOST_REGIONS
+    return (
+        "R² is the share of a response's variation that is lost without the finding, added up "
+        "where a region holds several. A blank means no finding, which does not show that there is "
+        "no effect." + f" These are the {MOST_REGIONS} regions with the largest." * more
+    )
+
+
+def overview_grid(result: ManyResponses) -> go.Figure:
+    """Regions by responses, shaded by R². Of very many regions, the strongest are drawn."""
+    table = result.overview.loc[:, result.responses["problem"] == ""]
+    table = table[table.max(axis=1).rank(ascending=False, method="first") <= MOST_REGIONS]
+    rows, columns = np.nonzero(table.notna().to_numpy())
+    about = np.full(table.shape, "", object)
+    about[rows, columns] = [
+        f"<b>{label(table.columns[j])}</b><br>{label(table.index[i])}"
+        for i, j in zip(rows, columns, strict=True)
+    ]
+    shares = table.to_numpy()
+    written = [["" if np.isnan(share) else f"{share:.3f}" for share in row] for row in shares]
+    figure = blank(130 + _ROW_PIXELS * max(len(table), 3))
+    figure.add_heatmap(
+        z=shares,
+        zmin=0,
+        zmax=max(np.nanmax(shares, initial=0), 0.01),
+        colorscale=_SHADES,
+        colorbar={"title": "R²", "thickness": 10, "len": 130, "lenmode": "pixels"},
+        xgap=2,
+        ygap=2,
+        text=written,
+        texttemplate="%{text}" if table.shape[1] <= _MOST_WRITTEN else None,
+        customdata=about,
+        hovertemplate="%{customdata}<br>R² %{z:.3f}<extra></extra>",
+        hoverongaps=False,
+    )
+
+    def axis(names: list[str], longest: int) -> dict[str, object]:
+        ticks = {"tickvals": np.arange(len(names)), "ticktext": [label(n, longest) for n in names]}
+        return {**ticks, "showgrid": False, "zeroline": False}
+
+    return figure.update_layout(
+        xaxis=axis(list(table.columns), 18) | {"side": "top"},
+        yaxis=axis(list(table.index), 32) | {"autorange": "reversed"},
+    )

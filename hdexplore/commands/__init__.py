@@ -1,0 +1,1 @@
+"""The commands of `hdexplore`, and what they share."""

@@ -1,0 +1,115 @@
+"""The parts of the Genome page."""
+
+import pandas as pd
+import streamlit as st
+
+import hdexplore as hd
+from hdexplore import compute
+from hdexplore.charts import genome as words
+from hdexplore.charts import verdicts
+from hdexplore.charts.forest import forest_plot
+from hdexplore.compute import genome
+from hdexplore.data import Origin, list_samples
+from hdexplore.data.wording import percent
+from hdexplore.jobs import Request
+from hdexplore.methods.marginal import MarginalScan
+from hdexplore.methods.regions import placed, to_bed
+from hdexplore.ui import analyses, figures, loading, state, tables, text, waiting
+
+_SAMPLE = "plink"
+_MOST_LISTED, _MOST_CHOSEN, _FIRST_CHOSEN = 200, 50, 5
+
+
+def offer_sample() -> None:
+    sample = next(sample for sample in list_samples() if sample.key == _SAMPLE)
+    st.button(
+        "Load the sample genotypes",
+        type="primary",
+        on_click=loading.begin,
+        args=(compute.sample(_SAMPLE), sample.title, Origin("sample", {"key": _SAMPLE})),
+    )
+    st.caption(text.plain(sample.description))
+
+
+def loci_table(loci: pd.DataFrame, test: hd.HierarchicalTest) -> None:
+    tables.show(loci, alt="The joint findings and the marginal loci", file_name="loci.csv")
+    bed_button(test.findings)
+    st.caption(words.CONTRAST)
+
+
+def bed_button(findings: pd.DataFrame) -> None:
+    if "chromosome" in findings and len(placed(findings)):
+        st.download_button(
+            "Download findings as BED",
+            lambda: to_bed(findings),
+            "findings.bed",
+            "text/plain",
+            on_click="ignore",
+            icon=":material/download:",
+            help="For a genome browser. Starts count from 0, as that format requires.",
+        )
+
+
+def locus(source: Request[genome.Landscape], scan: MarginalScan, loci: pd.DataFrame) -> None:
+    """The zoom into one of the `loci`, or around any SNP, and intervals for SNPs there."""
+    st.subheader("Locus", anchor=False)
+    titles = words.locus_titles(scan, loci.head(_MOST_LISTED))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        lead = st.selectbox(
+            "Choose a locus, or type a SNP's name",
+            titles,
+            format_func=lambda name: titles.get(name, name),
+            accept_new_options=True,
+            key=state.data_key("locus"),
+            persist_state="session",
+            width=520,
+        )
+        flank = st.segmented_control(
+            "On each side",
+            words.FLANKS,
+            default=words.usual_flank(scan),
+            format_func=words.FLANKS.__getitem__,
+            required=True,
+            key=state.data_key("flank"),
+            persist_state="session",
+        )
+    if lead not in scan.table.index:
+        st.warning(text.plain(f"There is no SNP called {lead}. It may have been filtered out."))
+        return
+    zoom = waiting.optional(genome.locus(source, scan, loci, lead, flank, state.alpha()))
+    if zoom is not None:
+        rows, figure = zoom
+        figures.show(figure, alt="The SNPs of the locus, by their linkage with the lead SNP")
+        st.caption(
+            "Colour and size show r² with the lead SNP. Those closely linked to it rise with it, "
+            "whether or not they have an effect."
+        )
+        strongest = rows.nlargest(_MOST_LISTED, "neg_log10_p").index
+        _intervals(lead, list(dict.fromkeys([lead, *strongest])))
+
+
+def _intervals(lead: str, names: list[str]) -> None:
+    """Nothing is computed until the visitor asks, and then only for the SNPs they chose."""
+    form = st.form(state.data_key("snp-form"), border=False)
+    with form.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.multiselect(
+            "SNPs to estimate, each allowing for all the others",
+            names,
+            names[:_FIRST_CHOSEN],
+            max_selections=_MOST_CHOSEN,
+            select_all=False,
+        )
+        if st.form_submit_button("Compute intervals"):
+            st.session_state[state.data_key("snps")] = lead, tuple(chosen)
+    asked_at, asked = st.session_state.get(state.data_key("snps"), (None, ()))
+    if asked_at != lead or not asked or not (fit := analyses.intervals(asked)):
+        return
+    table = verdicts.judged(fit, state.alpha())
+    title = f"Change in {verdicts.effect_unit(fit.data)} per copy of the counted allele"
+    figures.show(forest_plot(table, None, title), alt="The intervals of the chosen SNPs")
+    st.caption(
+        f"{percent(fit.level)} intervals, with p-values adjusted for all SNPs. Closely linked SNPs "
+        "stand in for each other, so a region can be significant though none of its SNPs is. "
+        "A SNP chosen for its peak tends to be overestimated."
+    )
+    tables.show(table, alt="The interval and p-value of each chosen SNP", file_name="snps.csv")

@@ -1,0 +1,58 @@
+"""Many responses: the hierarchical test of each, and which regions they share."""
+
+import streamlit as st
+
+from hdexplore.charts import responses as words
+from hdexplore.compute import genome
+from hdexplore.ui import figures, responses, settings, state, tables, text, waiting
+from hdexplore.ui import genome as parts
+
+data = state.data()
+if data.traits is None or len(data.traits) < 2:
+    text.lead(
+        "This page tests several responses at once, and these data have only one.",
+        "Open genotypes with a phenotype file on the Data page, or try the sample. For a table, "
+        "run hdexplore analyse FILE --response a,b,c.",
+    )
+    parts.offer_sample()
+    st.stop()
+
+opening = st.container()
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    names = responses.choose(data)
+    overall = st.toggle(
+        "Hold α over all responses",
+        key="overall",
+        persist_state="session",
+        help="Divides α by the number of responses, so that a false finding for any of them is "
+        "as rare as α.",
+    )
+
+with opening:
+    keywords = settings.of("hierarchy") | {"lam": None}
+    source = genome.responses(
+        data.traits.only(names), alpha=state.alpha(), overall=overall, **keywords
+    )
+    result = waiting.result(source)
+    text.lead(words.answer(result), words.promise(result))
+    for problem in words.problems(result):
+        st.warning(text.plain(problem), icon=":material/block:")
+
+if len(result.findings):
+    figures.show(words.overview_grid(result), alt="Regions by responses")
+    st.caption(words.grid_caption(result))
+    st.subheader("Findings", anchor=False)
+    tables.show(words.findings_shown(result), alt="The findings", file_name="findings.csv")
+    parts.bed_button(result.findings)
+
+st.subheader("Responses", anchor=False)
+tables.show(result.responses, alt="The samples, findings and R² of each response")
+report = waiting.result(genome.responses_report(source, result, state.loaded().origin, keywords))
+st.download_button(
+    "Download everything (ZIP)",
+    report.zipped,
+    "hdexplore-responses.zip",
+    "application/zip",
+    on_click="ignore",
+    icon=":material/download:",
+)
