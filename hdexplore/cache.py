@@ -1,6 +1,7 @@
 """A store of results with a budget in bytes."""
 
 import gc
+import mmap
 import sys
 import threading
 from collections import OrderedDict
@@ -9,6 +10,8 @@ from types import FunctionType, ModuleType
 
 import numpy as np
 import pandas as pd
+
+_SAMPLED_NAMES = 1000
 
 
 class Cache:
@@ -74,9 +77,11 @@ def weigh(value: object, counted: dict[int, object]) -> int:
         elif isinstance(item, np.ndarray):
             if isinstance(item.base, np.ndarray):
                 waiting.append(item.base)
-            else:
+            elif not isinstance(item.base, mmap.mmap):  # A mapped file is the system's to evict.
                 total += item.nbytes
                 waiting.extend(item.flat if item.dtype == object else ())
+        elif isinstance(item, tuple) and (size := _weigh_names(item)):
+            total += size
         elif isinstance(item, pd.DataFrame | pd.Series | pd.Index):
             waiting.extend(gc.get_referents(item))  # Their own figure would count arrays twice.
         elif isinstance(item, FunctionType):
@@ -85,3 +90,13 @@ def weigh(value: object, counted: dict[int, object]) -> int:
             total += sys.getsizeof(item)
             waiting.extend(gc.get_referents(item))
     return total
+
+
+def _weigh_names(items: tuple[object, ...]) -> int:
+    """The bytes of a genome's worth of names, from a sample of them. Other tuples give 0."""
+    if len(items) <= _SAMPLED_NAMES:
+        return 0
+    sample = items[:: len(items) // _SAMPLED_NAMES]
+    if not all(isinstance(item, str) for item in sample):
+        return 0
+    return sys.getsizeof(items) + sum(map(sys.getsizeof, sample)) * len(items) // len(sample)

@@ -13,6 +13,7 @@ from hdexplore.data.wording import percent, short
 from hdexplore.errors import DataError
 from hdexplore.report.settings import DEFAULTS, MOST_BYTES, Settings, source_title
 from hdexplore.ui import loading, settings, state, text
+from hdexplore.ui.sources.files import receive
 
 _TAKE_LAMBDA = ("intervals", "hierarchy", "group")
 
@@ -52,6 +53,7 @@ def form() -> None:
             st.file_uploader(
                 text.plain(short(name)),
                 key=key,
+                accept_multiple_files=role == "source",
                 on_change=_receive_data,
                 args=(role, key),
                 max_upload_size=-(-limits.FILE_BYTES.value // (1 << 20)),
@@ -86,8 +88,8 @@ def _receive() -> None:
 
 
 def _receive_data(role: str, key: str) -> None:
-    upload, saved = st.session_state[key], _waiting()
-    loading.open_file(role, upload and (upload.name, upload.getvalue()))
+    saved = _waiting()
+    receive(role, key)
     if saved and saved.origin:
         loading.reread(saved.origin)
 
