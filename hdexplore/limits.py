@@ -8,6 +8,8 @@ from hdexplore.errors import DataError
 MIN_SAMPLES = 10
 MIN_PER_CLASS = 5
 
+_THIN = "Keep fewer variants, as with plink2 --maf, --indep-pairwise or --chr."
+
 
 @dataclass(frozen=True)
 class Limit:
@@ -16,6 +18,7 @@ class Limit:
     setting: str
     default: int
     unit: str
+    advice: str = "Use fewer rows or columns."
 
     @property
     def value(self) -> int:
@@ -29,7 +32,7 @@ class Limit:
     def check(self, amount: int, subject: str) -> None:
         """Refuse `subject` if its `amount` is past the limit."""
         if amount > self.value:
-            raise DataError(f"{subject} is past the limit of {self}. Use fewer rows or columns.")
+            raise DataError(f"{subject} is past the limit of {self}. {self.advice}")
 
     def __str__(self) -> str:
         if self.unit == "bytes":
@@ -43,8 +46,8 @@ FILE_BYTES = Limit("HDEXPLORE_MAX_FILE_BYTES", 1 << 30, "bytes")
 EXPANDED_BYTES = Limit("HDEXPLORE_MAX_EXPANDED_BYTES", 4 << 30, "bytes")
 R_BYTES = Limit("HDEXPLORE_MAX_R_BYTES", 1 << 30, "bytes")
 CELLS = Limit("HDEXPLORE_MAX_CELLS", 250_000_000, "cells")
-VARIANTS = Limit("HDEXPLORE_MAX_VARIANTS", 2_000_000, "variants")
-PACKED_BYTES = Limit("HDEXPLORE_MAX_PACKED_BYTES", 8 << 30, "bytes")
+VARIANTS = Limit("HDEXPLORE_MAX_VARIANTS", 2_000_000, "variants", _THIN)
+PACKED_BYTES = Limit("HDEXPLORE_MAX_PACKED_BYTES", 8 << 30, "bytes", _THIN)
 
 
 def check_shape(rows: int, columns: int) -> None:

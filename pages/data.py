@@ -6,7 +6,7 @@ from hdexplore import compute
 from hdexplore.charts import answers
 from hdexplore.charts import overview as charts
 from hdexplore.data.wording import without_keywords
-from hdexplore.ui import figures, loading, sources, state, tables, text, waiting
+from hdexplore.ui import figures, loading, responses, sources, state, tables, text, waiting
 
 data = state.data()
 text.lead(answers.describe(data), answers.describe_truth(data))
@@ -24,6 +24,7 @@ with st.container(border=True):
     with st.container(key=f"form-{source}"):
         sources.FORMS[source or "Sample"]()
     loading.show_problem()
+    responses.choose(data)
     if data.notes:
         mine = state.loaded().sample is None
         # Named, as the form above may by now hold another file.
@@ -32,18 +33,17 @@ with st.container(border=True):
             text.notes([without_keywords(note) for note in data.notes])
 
 with st.container():
-    st.subheader("How the variables are correlated", anchor=False)
+    st.subheader(f"How the {data.noun}s are correlated", anchor=False)
     if overview := waiting.optional(compute.correlation_overview(data)):
         st.markdown(answers.describe_correlation(overview))
         left, right = st.columns([4, 5], gap="medium")
         with left:
             heat_map = charts.correlation_map(overview.matrix, answers.active_variables(data))
             figures.show(heat_map, alt="The correlations among the variables")
-            shown = len(overview.matrix)
-            which = "The variables" if shown == data.p else f"{shown} of the {data.p:,} variables"
-            st.caption(f"{which}, with similar ones side by side.")
+            st.caption(text.plain(charts.describe_map(data, overview.matrix.index)))
         with right:
-            figures.show(charts.nearest_histogram(overview), alt="Closest partners, beside chance")
+            partners = charts.nearest_histogram(overview, data.noun)
+            figures.show(partners, alt="Closest partners, beside chance")
             figures.show(charts.response_histogram(data), alt="The spread of the response")
 
 st.subheader("Preview", anchor=False)

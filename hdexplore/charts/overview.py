@@ -9,9 +9,19 @@ import plotly.graph_objects as go
 from hdexplore.charts import palette
 from hdexplore.charts.layout import blank, label
 from hdexplore.data import Dataset
+from hdexplore.data.wording import listing
 from hdexplore.methods.correlation import CorrelationOverview
 
 _MOST_NAMES = 20
+
+
+def describe_map(data: Dataset, shown: pd.Index) -> str:
+    """Which variables the heat map has."""
+    if data.variants is not None:
+        chromosomes = listing(data.variants["chromosome"].loc[shown].unique(), 3)
+        return f"{len(shown)} neighbouring variants in order, on chromosome {chromosomes}."
+    which = "The" if len(shown) == data.p else f"{len(shown)} of the {data.p:,}"
+    return f"{which} variables, with similar ones side by side."
 
 
 def correlation_map(matrix: pd.DataFrame, active: Collection[str] = ()) -> go.Figure:
@@ -66,7 +76,7 @@ def correlation_map(matrix: pd.DataFrame, active: Collection[str] = ()) -> go.Fi
     return figure
 
 
-def nearest_histogram(overview: CorrelationOverview) -> go.Figure:
+def nearest_histogram(overview: CorrelationOverview, noun: str = "variable") -> go.Figure:
     """How close each variable's closest partner is, beside what chance alone would give."""
     figure = blank(210)
     common = {"xbins": {"start": 0, "end": 1.0001, "size": 0.025001}, "histnorm": "percent"}
@@ -76,12 +86,12 @@ def nearest_histogram(overview: CorrelationOverview) -> go.Figure:
     hatch = {"shape": "/", "size": 5, "solidity": 0.4}
     marker = {"color": palette.NOT_SIGNIFICANT, "pattern": hatch}
     figure.add_histogram(x=overview.chance, name="By chance", marker=marker, **common)
-    figure.update_traces(hovertemplate="%{y:.0f}% of variables")
+    figure.update_traces(hovertemplate=f"%{{y:.0f}}% of {noun}s")
     figure.update_layout(
         barmode="overlay",
         bargap=0.08,
-        xaxis={"title": "|r| with the closest other variable", "range": [0, 1]},
-        yaxis={"title": "Variables", "ticksuffix": "%"},
+        xaxis={"title": f"|r| with the closest other {noun}", "range": [0, 1]},
+        yaxis={"title": f"{noun.title()}s", "ticksuffix": "%"},
     )
     return figure
 

@@ -7,7 +7,7 @@ that follows from an earlier result takes the request for that, its `source`, in
 
 import hashlib
 import io
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,11 @@ from hdexplore.cache import Cache
 from hdexplore.charts.path import path_payload, selected_table
 from hdexplore.compute.keys import derived, digest, of_data
 from hdexplore.data import File, Origin, Table, load_sample, open_file, read_table
+from hdexplore.data.reading.file import open_table
+from hdexplore.data.reading.folder import DataFolder
+from hdexplore.data.reading.genotypes.fileset import members_of
+from hdexplore.data.reading.source import Source
+from hdexplore.errors import DataError
 from hdexplore.jobs import Request, Runner, Visitor
 from hdexplore.limits import Limit
 from hdexplore.methods import correlation
@@ -152,15 +157,39 @@ _READING = {
 }
 
 
-def uploaded_file(role: str, name: str, content: bytes) -> Request[File]:
-    """`role` is the file's keyword of `read_data`."""
-    inputs = (name, hashlib.sha256(content).hexdigest())
-    return Request(_READING[role], inputs, lambda: open_file(io.BytesIO(content), name))
+def uploaded_file(role: str, files: Sequence[tuple[str, bytes]]) -> Request[File]:
+    """The name and content of a file, or of each of a set. `role` is its keyword of `read_data`."""
+    inputs = tuple((name, hashlib.sha256(content).hexdigest()) for name, content in files)
+    return Request(_READING[role], inputs, lambda: _open(role, [_Named(*file) for file in files]))
 
 
 def local_file(role: str, path: Path) -> Request[File]:
-    changed = path.stat().st_mtime_ns if path.exists() else None
-    return Request(_READING[role], (path, changed), partial(open_file, path))
+    paths = members_of(path) if role == "source" else [path]
+    return Request(_READING[role], _stamps(paths), partial(_open, role, paths))
+
+
+def folder_file(role: str, folder: DataFolder, name: str) -> Request[File]:
+    """The folder is asked again at each reading, as a link may have been changed meanwhile."""
+    paths = partial(folder.paths, name, as_set=role == "source")
+    try:
+        stamps: Hashable = _stamps(paths())
+    except DataError:
+        stamps = None
+    return Request(_READING[role], (folder, name, stamps), lambda: _open(role, paths()))
+
+
+class _Named(io.BytesIO):
+    def __init__(self, name: str, content: bytes) -> None:
+        super().__init__(content)
+        self.name = name
+
+
+def _open(role: str, sources: Sequence[Source]) -> File:
+    return open_file(sources) if role == "source" else open_table(sources[0])
+
+
+def _stamps(paths: Sequence[Path]) -> Hashable:
+    return tuple((path, path.stat().st_mtime_ns if path.exists() else None) for path in paths)
 
 
 def table(

@@ -44,6 +44,7 @@ class Dataset(Displayable):
         truth: The true coefficients, in the data's units, if the response is simulated.
         event: If the response is binomial, the label of the class that is coded 1.
         groups: Where samples belong together, as replicates do, the group of each, from 0.
+        components: The covariates that are principal components of the genotypes.
         mixed: Whether genotyped samples are related in a way that takes a mixed model.
         traits: For genotypes, a data set for each phenotype in their files, this one first.
     """
@@ -60,6 +61,7 @@ class Dataset(Displayable):
     truth: pd.Series | None = None
     groups: Ints | None = None
     event: str | None = None
+    components: tuple[str, ...] = ()
     mixed: bool = False
     traits: Responses | None = None
     _response_notes: tuple[str, ...] = ()
@@ -175,6 +177,11 @@ class Dataset(Displayable):
         return None if self.genotypes is None else self.genotypes.variants
 
     @property
+    def own_covariates(self) -> pd.DataFrame:
+        """The covariates without the principal components."""
+        return self.covariates.drop(columns=list(self.components))
+
+    @property
     def design(self) -> Design:
         """The standardised variables with missing cells predicted, made on first use."""
         if isinstance(self.values, Genotypes):
@@ -252,6 +259,11 @@ class Dataset(Displayable):
             _response_notes=tuple(notes),
         )
         return other.sharing(self)
+
+    def with_truth(self, truth: Mapping[str, float]) -> "Dataset":
+        """The same data, with the effects that are known not to be zero."""
+        known = self._over_names(pd.Series(truth, dtype=float))
+        return replace(self, truth=known).sharing(self)
 
     def _over_names(self, truth: pd.Series | Floats) -> pd.Series:
         index = pd.Index(self.names) if self.variants is None else self.variants.index.rename(None)

@@ -39,9 +39,14 @@ class Responses(Mapping[str, "Dataset"]):
     Those with the same samples share whatever has been computed from the variables alone.
     """
 
-    def __init__(self, table: "Table", roles: Mapping[str, Mapping[str, Any]]) -> None:
+    def __init__(
+        self,
+        table: "Table",
+        roles: Mapping[str, Mapping[str, Any]],
+        truths: Mapping[str, Mapping[str, float]] | None = None,
+    ) -> None:
         """`roles` has the keywords of `table.dataset` for each response."""
-        self._table, self._roles = table, dict(roles)
+        self._table, self._roles, self._truths = table, dict(roles), dict(truths or {})
         self._recent = Recent["Dataset"]()
 
     def only(self, names: Iterable[str]) -> "Responses":
@@ -49,15 +54,22 @@ class Responses(Mapping[str, "Dataset"]):
         wanted = list(names)
         if unknown := [str(name) for name in wanted if name not in self]:
             raise DataError(f"The responses are {listing(self, 10)}, not {listing(unknown)}.")
-        return Responses(self._table, {name: self._roles[name] for name in wanted})
+        return Responses(self._table, {name: self._roles[name] for name in wanted}, self._truths)
+
+    def with_truths(self, truths: Mapping[str, Mapping[str, float]]) -> "Responses":
+        """The same, with the effects that are known not to be zero for each simulated response."""
+        return Responses(self._table, self._roles, truths)
 
     @property
     def digest(self) -> str:
         """A SHA-256 hash of the cells and the choices, so equal digests mean equal data sets."""
-        return hashlib.sha256(repr((self._table.digest, self._roles)).encode()).hexdigest()
+        parts = self._table.digest, self._roles, self._truths
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
 
     def __getitem__(self, response: str) -> "Dataset":
         data = self._table.dataset(response, **self._roles[response])
+        if response in self._truths:
+            data = data.with_truth(self._truths[response])
         if data.genotypes is not None:  # Their table shares them.
             return data
         return data.sharing(self._recent.get((data.sample_ids, data.names), lambda: data))

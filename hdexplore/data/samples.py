@@ -1,12 +1,11 @@
 """The sample data sets, described in sample_data/samples.toml."""
 
 import tomllib
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.reading.pipeline import read_data, read_table
@@ -36,15 +35,25 @@ class Sample:
     event: str | None = None
     reference: str | None = None
     truth: dict[str, float] | None = None
+    phenotypes: str | None = None
+    covariates: Sequence[str] = ()
+    other_truths: dict[str, dict[str, float]] = field(default_factory=dict)
 
     @property
     def path(self) -> Path:
         """Where its file is."""
         return FOLDER / self.file
 
+    @property
+    def files(self) -> dict[str, Path]:
+        """That and any phenotype file, under their keywords of `read_data`."""
+        return {"source": self.path} | (
+            {"phenotypes": FOLDER / self.phenotypes} if self.phenotypes else {}
+        )
+
     def table(self) -> Table:
         """Its parsed file, for another choice of response, contrast or covariates."""
-        return read_table(self.path)
+        return read_table(self.path, phenotypes=self.files.get("phenotypes"))
 
 
 @cache
@@ -64,9 +73,16 @@ def load_sample(key: str | None = None, **settings: Any) -> Dataset:
     if sample is None:
         raise DataError(f"There is no sample {key}. The samples are {listing(samples, 10)}.")
     if settings:
-        return read_data(sample.path, **settings)
-    data = sample.table().dataset(sample.response, event=sample.event, reference=sample.reference)
+        return read_data(**sample.files | settings)
+    data = sample.table().dataset(
+        sample.response,
+        covariates=sample.covariates,
+        event=sample.event,
+        reference=sample.reference,
+    )
     if sample.truth is None:
         return data
-    truth = pd.Series(sample.truth, dtype=float, name="truth")
-    return replace(data, truth=truth.reindex(list(data.names), fill_value=0.0))
+    truths = {sample.response: sample.truth, **sample.other_truths}
+    return replace(
+        data.with_truth(sample.truth), traits=data.traits and data.traits.with_truths(truths)
+    )

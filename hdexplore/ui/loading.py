@@ -10,8 +10,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 import hdexplore as hd
 from hdexplore import compute
-from hdexplore.data import File, Origin, Table, list_samples
+from hdexplore.data import File, Origin, Sample, Table, list_samples
 from hdexplore.data.origin import FILE_KEYWORDS
+from hdexplore.data.reading.folder import DataFolder
+from hdexplore.data.reading.genotypes.fileset import main_name, members_of
 from hdexplore.data.wording import without_keywords
 from hdexplore.jobs import Request
 from hdexplore.ui import state, text, waiting
@@ -19,8 +21,8 @@ from hdexplore.ui import state, text, waiting
 Files = dict[str, Request[File]]
 """The visitor's files, under their keywords of `read_data`."""
 
-Upload = Path | tuple[str, bytes]
-"""A file on this computer, or the name and the content of an uploaded one."""
+Upload = Path | tuple[DataFolder, str] | list[tuple[str, bytes]]
+"""A file on this computer, one in the data folder, or the name and content of each uploaded one."""
 
 
 def begin(request: Request[hd.Dataset], title: str, origin: Origin | None = None) -> None:
@@ -52,7 +54,7 @@ def _welcome(place: DeltaGenerator) -> None:
         # If this fails, the Data page asks for the response or gives the reason.
         job = waiting.finish(compute.files_dataset(current_files()), place)
         if job and job.error is None:
-            name = Path(path).name
+            name = file_name("source") or ""
             origin = Origin("file", {"source": name, "response": job.result.response})
             loaded = state.Loaded(job.result, name, origin)
     state.replace_data(loaded)
@@ -63,17 +65,22 @@ def open_file(role: str, upload: Upload | None) -> None:
     uploads = {key: value for key, value in _uploads().items() if key != role}
     if upload:
         if isinstance(upload, Path):
-            uploads[role] = upload, compute.local_file(role, upload)
+            path = members_of(upload)[0] if role == "source" else upload
+            uploads[role] = path, compute.local_file(role, upload)
+        elif isinstance(upload, tuple):
+            uploads[role] = Path(upload[1]), compute.folder_file(role, *upload)
         else:
-            uploads[role] = Path(upload[0]), compute.uploaded_file(role, *upload)
+            name = main_name([name for name, _ in upload])
+            uploads[role] = Path(name), compute.uploaded_file(role, upload)
         state.visitor().retry(uploads[role][1])
     st.session_state.update(uploads=uploads, source="Upload", problem=None)
 
 
-def open_sample(path: Path) -> None:
-    """Put a sample's file in front of the visitor, in the place of all their own."""
+def open_sample(sample: Sample) -> None:
+    """Put a sample's files in front of the visitor, in the place of all their own."""
     st.session_state.uploads = {}
-    open_file("source", path)
+    for role, path in sample.files.items():
+        open_file(role, path)
 
 
 def _uploads() -> dict[str, tuple[Path, Request[File]]]:
@@ -94,10 +101,10 @@ def origin_of(table: Table, choices: Mapping[str, Any]) -> Origin:
     settings = {
         key: list(value) if isinstance(value, tuple) else value
         for key, value in {**choices, **found}.items()
-        if value not in (None, (), False) or (key == "groups" and value is False)
+        if value not in (None, ()) and (value is not False or key == "groups")
     }
     for sample in list_samples():
-        if [path for path, _ in _uploads().values()] == [sample.path]:
+        if {role: path for role, (path, _) in _uploads().items()} == sample.files:
             return Origin("sample", {"key": sample.key, **settings})
     return Origin("file", {role: file_name(role) for role in current_files()} | settings)
 

@@ -9,8 +9,10 @@ from streamlit.column_config import NumberColumn, TextColumn
 
 from hdexplore.charts.tables import HEADINGS, flat, to_csv
 from hdexplore.data import Dataset
+from hdexplore.data.wording import short
 
 _PREVIEW_ROWS, _PREVIEW_VARIABLES = 100, 40
+_MOST_NAMES = 200
 _NUMBER = "%.3g"
 _STYLES = {
     "variables": TextColumn(width=260),
@@ -23,8 +25,10 @@ _STYLES = {
         format="%.2g", help="Allows for all the tests. Compare this with α."
     ),
     "r_squared": NumberColumn(
-        format="%.2f", help="The share of the response's variation that is lost without the group."
+        format="%.3f", help="The share of the response's variation that is lost without the group."
     ),
+    **{key: NumberColumn(format="localized") for key in ("position", "start", "end")},
+    **{key: NumberColumn(format="%.2g") for key in ("p_marginal", "p_overall")},
     "lasso": NumberColumn(format=_NUMBER),
     "relaxed": NumberColumn(format=_NUMBER),
     "ridge": NumberColumn(format=_NUMBER),
@@ -46,10 +50,10 @@ def show(
     config: dict[str, Any] = {
         str(name): NumberColumn(format="%.2g") for name in table if p_values
     } | _COLUMNS
-    table = flat(table)
-    filled = [column for column in table.columns if not table[column].eq("").all()]
+    shown = flat(table, _MOST_NAMES)
+    filled = [column for column in shown.columns if not shown[column].eq("").all()]
     st.dataframe(
-        table, hide_index=True, column_order=filled, column_config=config, placeholder="", alt=alt
+        shown, hide_index=True, column_order=filled, column_config=config, placeholder="", alt=alt
     )
     if file_name:
         st.download_button(
@@ -78,6 +82,10 @@ def preview_data(data: Dataset) -> None:
     rows, columns = slice(_PREVIEW_ROWS), slice(_PREVIEW_VARIABLES)
     names = [data.response, *data.covariates.columns, *data.names[columns]]
     cells = np.column_stack([data.y[rows], data.covariates[rows], data.values[rows, columns]])
+    if data.variants is not None:
+        variants = data.variants["counted"].iloc[columns]
+        names[-len(variants) :] = [f"{name} ({short(allele)})" for name, allele in variants.items()]
+        st.caption("Each variant's column counts the copies of the allele in brackets.")
     corner = pd.DataFrame(cells, list(data.sample_ids[rows]), names)
     whole = data.n, 1 + data.covariates.shape[1] + data.p
     # Arrow refuses equal names, as when a response called y is simulated on a variable called y.

@@ -116,6 +116,11 @@ class Table:
         return whole.hexdigest()
 
     @property
+    def response_choices(self) -> tuple[str, ...]:
+        """The columns that can be the response, the joined ones first."""
+        return self._joined.names + self._main.names
+
+    @property
     def suggested_response(self) -> str:
         """The column whose name suggests a response, or else the odd one out, or the last one."""
         names = self._candidates() or list(self.columns)

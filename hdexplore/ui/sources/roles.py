@@ -7,14 +7,18 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from hdexplore.data import Table
+from hdexplore.data import GenotypeTable, Table
+from hdexplore.data.genotypes.structure import MOST_COMPONENTS
 
 
 def choose(table: Table, about: Hashable) -> dict[str, Any]:
     """The keywords of `Table.dataset`. The choices start afresh when `about` changes."""
-    names = (*table.joined_columns, *table.columns[: table.shape[1] - len(table.joined_columns)])
+    names, genotypes = table.response_choices, isinstance(table, GenotypeTable)
+    others = (
+        [name for name in table.columns if name not in table.id_columns] if genotypes else names
+    )
     several = partial(
-        st.multiselect, options=names, placeholder="None", filter_mode="contains", select_all=False
+        st.multiselect, options=others, placeholder="None", filter_mode="contains", select_all=False
     )
     left, middle, right = st.columns(3)
     response = left.selectbox(
@@ -32,12 +36,25 @@ def choose(table: Table, about: Hashable) -> dict[str, Any]:
             help="Always allowed for and never tested, such as age, sex or batch.",
             **_kept("covariates", about),
         )
+    exclude, components = [], {}
     with right:
-        exclude = several(
-            "Leave out",
-            help="Every other column of the table, except sample IDs, is a variable.",
-            **_kept("exclude", about),
-        )
+        if genotypes:
+            components["components"] = st.selectbox(
+                "Principal components",
+                range(MOST_COMPONENTS + 1),
+                None,
+                format_func=lambda count: str(count or "None"),
+                help="Covariates that keep ancestry from turning into findings. By default there "
+                "are as many as the population structure needs.",
+                placeholder="Automatic",
+                **_kept("components", about),
+            )
+        else:
+            exclude = several(
+                "Leave out",
+                help="Every other column of the table, except sample IDs, is a variable.",
+                **_kept("exclude", about),
+            )
     unchosen = [name for name in table.file_covariates if name not in (response, *covariates)]
     exclude = list(dict.fromkeys([*exclude, *(() if covariates else unchosen)]))
 
@@ -49,7 +66,7 @@ def choose(table: Table, about: Hashable) -> dict[str, Any]:
         None,
         format_func=lambda name: "None: all are independent" if name is False else f"Same {name}",
         help="Replicates, pairs or litters. Taken for independent, they give false findings. "
-        "Repeated IDs and rows that are near copies are found automatically.",
+        "Repeated IDs, rows that are near copies and genotyped relatives are found automatically.",
         placeholder="Automatic",
         **_kept("groups", about),
     )
@@ -59,7 +76,7 @@ def choose(table: Table, about: Hashable) -> dict[str, Any]:
         **_kept("log_cpm", about),
     )
     roles = {"response": response, "covariates": tuple(covariates), "exclude": tuple(exclude)}
-    return roles | contrast | {"groups": groups, "log_cpm": log_cpm}
+    return roles | contrast | components | {"groups": groups, "log_cpm": log_cpm}
 
 
 def _kept(name: str, *about: Hashable) -> dict[str, Any]:

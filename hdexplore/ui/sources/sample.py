@@ -31,5 +31,6 @@ def form() -> None:
         sample = samples[key]
         origin = f"Source: {sample.source}. Licence: {sample.licence}."
         st.caption(text.plain(f"{sample.description} {origin}"))
-        if sample.event:
-            st.button("Choose another contrast", on_click=loading.open_sample, args=(sample.path,))
+        if sample.event or sample.phenotypes:
+            label = f"Choose another {'contrast' if sample.event else 'response'}"
+            st.button(label, on_click=loading.open_sample, args=(sample,))

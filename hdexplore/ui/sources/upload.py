@@ -1,37 +1,29 @@
-"""Upload a table, with a sample sheet if it needs one, and say how they are read."""
+"""Give a table or genotypes, with a sample sheet if it needs one, and say how they are read."""
 
 from typing import Any
 
 import streamlit as st
 
-from hdexplore import compute, limits
-from hdexplore.data import File, Table
-from hdexplore.data.wording import counted, listing, without_keywords
+from hdexplore import compute
+from hdexplore.data import File, GenotypeTable, Table
+from hdexplore.data.reading.genotypes.filters import USUAL
+from hdexplore.data.wording import counted, listing, percent, without_keywords
 from hdexplore.jobs import Request
 from hdexplore.ui import loading, state, tables, text, waiting
 from hdexplore.ui.sources import roles
+from hdexplore.ui.sources.files import ROLES, choose
 
-_UPLOADS = {
-    "source": (
-        "Table of variables",
-        "CSV, TSV, Excel, Parquet, RDS, RData or a GEO series matrix, compressed or not. The "
-        "samples can be its rows or its columns.",
-    ),
-    "phenotypes": (
-        "Sample sheet, if the response is in another file",
-        "A row for each sample. It is joined by sample ID, and its columns never become variables.",
-    ),
-    "covariate_file": (
-        "Covariate file",
-        "A row for each sample. Its columns are all covariates, unless you choose some of them.",
-    ),
-}
 _ORIENTATIONS = {"samples_in_rows": "Samples", "variables_in_rows": "Variables"}
+_FILTERS = {
+    "min_maf": ("Least minor allele frequency", (0.0, 0.001, 0.005, 0.01, 0.02, 0.05, 0.1)),
+    "min_call_rate": ("Least call rate of a variant", (0.0, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 1.0)),
+    "min_sample_call_rate": ("Least call rate of a sample", (0.0, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99)),
+}
 
 
 def form() -> None:
     if _is_done():
-        names = listing(filter(None, map(loading.file_name, _UPLOADS)))
+        names = listing(filter(None, map(loading.file_name, ROLES)))
         place = st.empty()
         row = place.container(horizontal=True, vertical_alignment="center")
         row.markdown(text.plain(f"Read from {names}."), width="content")
@@ -40,7 +32,7 @@ def form() -> None:
         place.empty()
     for role, place in zip(("source", "phenotypes"), st.columns(2), strict=True):
         with place:
-            _uploader(role)
+            choose(role)
     requests = loading.current_files()
     if "source" not in requests:
         return
@@ -48,36 +40,46 @@ def form() -> None:
     for role, request in requests.items():
         if (file := _outcome(request)) is None:
             if "covariate_file" in requests:
-                _uploader("covariate_file")
+                choose("covariate_file")
             return
         files[role] = file
 
-    keys = _keys(requests)
+    keys = _keys(requests, genotypes=files["source"].genotypes is not None)
     layout = {name: st.session_state.get(key) for name, key in keys.items()}
     reading = compute.table(requests, files, **layout)
     choices = st.container(horizontal=True)
     table = _outcome(reading)
     with choices:
         _choose_layout(files, table, layout, keys)
-    size = table and f"{counted(table.shape[0], 'sample')} and {counted(table.shape[1], 'column')}"
     with st.container(gap=None):
         if table:
-            label = f"Look at what was read: {size}"
+            label = f"Look at what was read: {_size(table)}"
             with (corner := st.expander(label, key="corner", on_change="rerun", type="compact")):
                 if corner.open:
                     text.notes([without_keywords(note) for note in table.notes])
                     tables.preview(table.preview(), table.shape, alt="The first rows of the file")
         with st.expander("Add a covariate file", "covariate_file" in requests, type="compact"):
-            _uploader("covariate_file")
-    if table:
+            choose("covariate_file")
+    if table and not table.response_choices:
+        st.info("These genotypes come with no phenotype. Add the file that has the response.")
+    elif table:
         if table.orientation == "variables_in_rows" and not table.joined_columns:
             st.caption("If the response is not among these rows, upload the sample sheet too.")
         chosen = roles.choose(table, reading.key)
-        if st.button("Use this table", type="primary"):
+        label = "Use these genotypes" if isinstance(table, GenotypeTable) else "Use this table"
+        if st.button(label, type="primary"):
             origin = loading.origin_of(table, layout | chosen)
             st.session_state.used = requests, origin
             loading.begin(compute.table_dataset(reading, table, **chosen), table.name, origin)
             st.rerun()
+
+
+def _size(table: Table) -> str:
+    samples, columns = table.shape
+    if isinstance(table, GenotypeTable):
+        samples, variants = len(table.panel.rows), len(table.panel.columns)
+        return f"{counted(samples, 'sample')} and {counted(variants, 'variant')} after the filters"
+    return f"{counted(samples, 'sample')} and {counted(columns, 'column')}"
 
 
 def _is_done() -> bool:
@@ -89,29 +91,6 @@ def _is_done() -> bool:
     return loaded and "upload-source" not in st.session_state
 
 
-def _uploader(role: str) -> None:
-    label, about = _UPLOADS[role]
-    key, most = f"upload-{role}", -(-limits.FILE_BYTES.value // (1 << 20))
-    st.file_uploader(
-        label, key=key, help=about, on_change=_receive, args=(role, key), max_upload_size=most
-    )
-    # The uploader forgets its file when the page changes, and the session does not.
-    if st.session_state[key] is None and (name := loading.file_name(role)):
-        st.button(
-            text.plain(name),
-            key=f"remove-{role}",
-            help="Remove this file.",
-            on_click=loading.open_file,
-            args=(role, None),
-            icon=":material/close:",
-        )
-
-
-def _receive(role: str, key: str) -> None:
-    upload = st.session_state[key]
-    loading.open_file(role, upload and (upload.name, upload.getvalue()))
-
-
 def _outcome(request: Request[Any]) -> Any:
     job = waiting.finish(request, st.empty())
     if job is None:
@@ -121,17 +100,16 @@ def _outcome(request: Request[Any]) -> Any:
     return job.result if job and job.error is None else None
 
 
-def _keys(requests: loading.Files) -> dict[str, str]:
+def _keys(requests: loading.Files, *, genotypes: bool) -> dict[str, str]:
     """A widget's key for each keyword. It changes with whatever the options depend on."""
     main = hash(requests["source"].key)
     other = hash(requests["phenotypes"].key) if "phenotypes" in requests else main
     keys = {"sheet": f"sheet-{main}", "phenotype_sheet": f"phenotype_sheet-{other}"}
     sheet, other_sheet = (hash(st.session_state.get(key)) for key in keys.values())
-    return keys | {
-        "orientation": f"orientation-{main}-{sheet}",
-        "id_column": f"id_column-{main}-{sheet}",
-        "phenotype_id_column": f"phenotype_id_column-{other}-{other_sheet}",
-    }
+    keys["phenotype_id_column"] = f"phenotype_id_column-{other}-{other_sheet}"
+    if genotypes:
+        return keys | {name: f"{name}-{main}" for name in _FILTERS}
+    return keys | {name: f"{name}-{main}-{sheet}" for name in ("orientation", "id_column")}
 
 
 def _choose_layout(
@@ -145,13 +123,17 @@ def _choose_layout(
         st.selectbox(label, options, None, width=200, **more)
 
     main = files["source"]
-    if len(main.sheets) > 1:
-        box("sheet", "Sheet", main.sheets, main.usual_sheet)
-    found = _ORIENTATIONS[table.orientation] if table else None
-    box("orientation", "The rows are", _ORIENTATIONS, found, format_func=_ORIENTATIONS.get)
-    headings = main.id_choices(layout["sheet"] or main.usual_sheet)
-    found = table.id_column if table else None
-    box("id_column", "ID column", headings, found, help="It names the rows.")
+    if main.genotypes:
+        for name, (label, shares) in _FILTERS.items():
+            box(name, label, shares, percent(USUAL[name]), format_func=percent)
+    else:
+        if len(main.sheets) > 1:
+            box("sheet", "Sheet", main.sheets, main.usual_sheet)
+        found = _ORIENTATIONS[table.orientation] if table else None
+        box("orientation", "The rows are", _ORIENTATIONS, found, format_func=_ORIENTATIONS.get)
+        headings = main.id_choices(layout["sheet"] or main.usual_sheet)
+        found = table.id_column if table else None
+        box("id_column", "ID column", headings, found, help="It names the rows.")
 
     other = files.get("phenotypes", main)
     if len(other.sheets) > 1:

@@ -21,6 +21,7 @@ class Adjustment:
 
     def __init__(self, given: pd.DataFrame, y: Floats, response: Response) -> None:
         self.covariates, self.notes = given, list[str]()
+        self.components: list[str] = []
         self._y, self._response = y, response
         self._check(given)
 
@@ -58,7 +59,7 @@ class Adjustment:
                 f"not {count} (components=)."
             )
         scores = (structure.components if count is None else offered[:, :count])[rows]
-        added, held = [], []
+        added, held = self.components, []
         for name, column in zip(numbered("PC", scores.shape[1]), scores.T, strict=True):
             if (wider := self._with(name, column)) is None:
                 held.append(name)

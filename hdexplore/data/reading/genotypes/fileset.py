@@ -112,6 +112,21 @@ def main_name(names: Sequence[str]) -> str:
     return next((name for name in names if _split(name)[1] in _PARTS), names[0])
 
 
+def latest_set(names: Sequence[str], new: int) -> list[int]:
+    """The places of the last file or PLINK set among files of which the last `new` have just come.
+
+    Earlier files complete a set only if they have its prefix.
+    """
+    parts = {k: _split(name) for k, name in enumerate(names)}
+    parts = {k: part for k, part in parts.items() if part[1] in (*_PARTS, *_MAINS)}
+    fresh = [k for k in parts if k >= len(names) - new or not new]
+    if not fresh:
+        return list(range(len(names)))[-1:]
+    stem = parts[fresh[-1]][0]
+    latest = {end: k for k, (start, end) in parts.items() if start == stem or k >= len(names) - new}
+    return sorted(latest.values())
+
+
 def is_companion(name: str) -> bool:
     """Whether a file of this name only lists the variants or the samples of another."""
     return _split(name)[1] in _MAINS

@@ -82,7 +82,9 @@ def apply_filters(stored: Stored, filters: Filters) -> tuple[Panel, list[str]]:
     table = variants.drop(columns="site").assign(autosomal=kinds.isin(["", "XY"]))
     table = table if kept.all() else table[kept]
     table = table.assign(chromosome=table["chromosome"].cat.remove_unused_categories())
-    return Panel(calls, rows, np.flatnonzero(kept), table), notes
+    panel = Panel(calls, rows, np.flatnonzero(kept), table)
+    panel.remember("counts", lambda: counts if kept.all() else counts[kept])
+    return panel, notes
 
 
 def variants_left_out(names: pd.Index, reason: str) -> list[str]:

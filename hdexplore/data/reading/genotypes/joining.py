@@ -70,5 +70,9 @@ def _own_columns(people: People) -> Samples:
     ]
     traits = (people.traits.take([j]) for j in range(len(people.traits.names)))
     columns = (Columns(("SEX",), people.sex[:, None]), *traits)
-    parts += [c for c in columns if set(without_codes(c, plink=True).labels(0)) - {"", "0"}]
+    parts += [c for c in columns if _says_anything(without_codes(c, plink=True))]
     return Samples(people.name, Columns.side_by_side(parts), identifiers, (), True, "IID")
+
+
+def _says_anything(column: Columns) -> bool:
+    return bool(column.text) or bool(np.nan_to_num(column.numbers).any())

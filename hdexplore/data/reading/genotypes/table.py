@@ -47,7 +47,7 @@ class GenotypeTable(Table):
     def response_choices(self) -> tuple[str, ...]:
         """The phenotypes. There are none if they are in a file that has not been given."""
         others = {*self.id_columns, *self.file_covariates}
-        names = (*self.joined_columns, *self._main.names)
+        names = super().response_choices
         return tuple(name for name in names if name not in others and folded(name) not in _SEX)
 
     @property
@@ -145,6 +145,7 @@ class GenotypeTable(Table):
             notes=tuple(notes),
             groups=groups,
             event=coded.event or None,
+            components=tuple(adjustment.components),
             mixed=structure.mixed and roles.grouping is not False,
             _response_notes=tuple(cohort.coding),
         )
