@@ -3,6 +3,7 @@
 A scenario draws one X and yields a case for each signal, which share what depends on X alone.
 """
 
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
@@ -193,3 +194,9 @@ SCENARIOS = {
     "weak": Scenario(weak_block, ("blocks of 100",)),
     "shuffled": Scenario(shuffled, ("riboflavin", "eyedata", "simgwas")),
 }
+
+
+def cases(scenario: str, design: str, folder: Path, seed: int, repeat: int) -> Cases:
+    """With all but `repeat` given, the `draw` of a study."""
+    rng = np.random.default_rng([seed, zlib.crc32(f"{scenario} {design}".encode()), repeat - 1])
+    return SCENARIOS[scenario].cases(Draw(design, folder, rng))

@@ -1,0 +1,106 @@
+"""Worker processes, for items that are made of small NumPy calls and so hold the GIL.
+
+The workers are loky's, which do not import the caller's script, so it needs no main guard. They
+stay for a while after a job, and all jobs of this process share them.
+"""
+
+import multiprocessing
+import os
+import pickle
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, wait
+from functools import cache, lru_cache
+from typing import Any, TypeVar
+
+import joblib
+from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky.backend.reduction import dumps
+
+from hdexplore import work
+from hdexplore.errors import DataError
+
+_ALONE_SECONDS = 0.15
+_IDLE_SECONDS = 120
+_POLL_SECONDS = 0.1
+_MOST_WORKERS = 16  # Each takes some 200 MB.
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+def spread(function: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iterator[_Result]:
+    """Apply `function` to the items and yield the results in order, filling the present stage.
+
+    The caller does the first items itself, until a worker is ready. So the first results come at
+    once, and a short job starts no process. `function` travels with every item, and should hold
+    megabytes at most; a worker opens it once, so what it remembers there lasts.
+    """
+    shared = work.thread_count() > 1 and not multiprocessing.current_process().daemon
+    begun, done = time.monotonic(), 0
+    ready: Future[None] | None = None
+    try:
+        while done < len(items) and not (ready and ready.done()):
+            with work.threads(1), work.stage(None, done / len(items), done / len(items)):
+                result = function(items[done])
+            yield result
+            done += 1
+            slow = time.monotonic() - begun > _ALONE_SECONDS
+            if shared and slow and ready is None and len(items) - done > 1:
+                ready = _pool().submit(_wake)
+        if done < len(items):
+            yield from _on_workers(bytes(dumps(function)), items, done)
+    except BrokenExecutor:
+        _pool.cache_clear()
+        raise DataError(
+            "A worker process died, perhaps for lack of memory. Run this again, or use fewer "
+            "variables or samples."
+        ) from None
+    work.report(1)
+
+
+def _on_workers(parcel: bytes, items: Sequence[Any], first: int) -> Iterator[Any]:
+    # Few items are queued, so that jobs take turns and a cancelled one soon leaves the workers.
+    allowed = work.thread_count()
+    depth = 3 * _size() if allowed >= _size() else allowed
+    queued: deque[Future[Any]] = deque()
+    try:
+        for done in range(first, len(items)):
+            ahead = items[done + len(queued) : done + depth]
+            queued.extend(_pool().submit(_apply, parcel, item) for item in ahead)
+            work.report(done / len(items))
+            while wait([queued[0]], _POLL_SECONDS).not_done:
+                work.report(done / len(items))
+            yield queued.popleft().result()
+    finally:
+        for future in queued:
+            future.cancel()
+
+
+@cache
+def _size() -> int:
+    return min(int(joblib.cpu_count()), _MOST_WORKERS)
+
+
+@cache
+def _pool() -> Any:
+    return ProcessPoolExecutor(_size(), timeout=_IDLE_SECONDS, env={"OPENBLAS_NUM_THREADS": "1"})
+
+
+if hasattr(os, "register_at_fork"):  # A forked child must not take over its parent's workers.
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+def _wake() -> None:
+    """Returns once a worker has imported the package."""
+
+
+@lru_cache(maxsize=2)
+def _opened(parcel: bytes) -> Any:
+    return pickle.loads(parcel)
+
+
+def _apply(parcel: bytes, item: Any) -> Any:
+    with work.running(), work.threads(1):
+        return _opened(parcel)(item)
