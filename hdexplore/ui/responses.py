@@ -5,6 +5,8 @@ import streamlit as st
 from hdexplore.data import Dataset
 from hdexplore.ui import state
 
+_FIRST_CHOSEN = 3
+
 
 def choose(data: Dataset) -> tuple[str, ...]:
     """The data's own response, and then any others that the visitor picks from its files.
@@ -17,8 +19,9 @@ def choose(data: Dataset) -> tuple[str, ...]:
     chosen = st.multiselect(
         "Further responses",
         others,
+        others[:_FIRST_CHOSEN],
         key=state.data_key(f"responses-{hash(tuple(others))}"),
-        help="The Genome page analyses each with the same covariates, and shows them side by side.",
+        help="The Many responses page analyses each with the same covariates.",
         placeholder="None",
         filter_mode="contains",
         persist_state="session",

@@ -27,6 +27,13 @@ def test_a_simulated_sample_gives_its_findings(key, lone, groups):
     assert all(finding & active for finding in findings)
 
 
+def test_each_response_of_the_genotypes_gives_its_loci():
+    for data in hd.load_sample("plink").traits.values():
+        active = set(data.truth.index[data.truth != 0])
+        findings = hd.hierarchical_test(data).findings["variables"]
+        assert [len(active.intersection(found)) for found in findings] == [1] * len(active)
+
+
 def test_the_tumours_come_with_a_contrast_and_offer_the_others():
     data = hd.load_sample("khan")
     assert (data.n, data.p, data.y.sum(), data.truth) == (83, 2308, 29, None)
