@@ -1,4 +1,4 @@
-"""Time the dashboard in Chromium on the riboflavin data, against its limits.
+"""Time the dashboard in Chromium against its limits: on the riboflavin data, or on a genome.
 
 A single action is timed in the browser, from its input event to the start of the frame after the
 one that shows the answer. A launch and an upload are timed by the clock on the wall, and include
@@ -33,6 +33,14 @@ CHARTS = {
     "Data": PLOT,
 }
 """What shows that a page's chart is drawn. No page follows one with the same mark."""
+
+GENOME_CHARTS = {
+    "Genome": ".js-plotly-plot .annotation",
+    "Hierarchy": CHARTS["Hierarchy"],
+    "Intervals": PLOT,
+    "Lasso path": CHARTS["Lasso path"],
+}
+LOCUS = "[class*=st-key-figure-the-snps-of-the-locus] .xtitle"
 
 Measurement = tuple[str, float, list[float]]
 """What was timed, its limit, and the seconds that each try took."""
@@ -74,12 +82,12 @@ def opening_times(dashboard: Dashboard) -> Iterator[float]:
     tree.press("Reset")
 
 
-def alpha_times(dashboard: Dashboard) -> Iterator[float]:
+def alpha_times(dashboard: Dashboard, shown: str = ".tree .legend") -> Iterator[float]:
     """Lower α and raise it again, which needs no test that was not made at 5%."""
     slider = dashboard.sidebar.get_by_role("slider")
     for key in ["ArrowLeft"] * 3 + ["ArrowRight"] * 3:
         dashboard.settle()
-        yield answer_time(dashboard.page, "keydown", ".tree .legend", partial(slider.press, key))
+        yield answer_time(dashboard.page, "keydown", shown, partial(slider.press, key))
 
 
 def dragging_times(dashboard: Dashboard) -> Iterator[float]:
@@ -92,16 +100,42 @@ def dragging_times(dashboard: Dashboard) -> Iterator[float]:
     page.mouse.up()
 
 
-def page_times(dashboard: Dashboard) -> dict[str, list[float]]:
-    times: dict[str, list[float]] = {title: [] for title in CHARTS}
+def page_times(dashboard: Dashboard, charts: dict[str, str]) -> Iterator[Measurement]:
+    times: dict[str, list[float]] = {title: [] for title in charts}
     links = dashboard.page.get_by_test_id("stSidebarNav")
-    dashboard.go("Data")
+    dashboard.go(list(charts)[-1])
     for _ in range(4):
-        for title, chart in CHARTS.items():
+        for title, chart in charts.items():
             click = links.get_by_role("link", name=title).click
             times[title].append(answer_time(dashboard.page, "pointerup", chart, click))
             dashboard.settle()
-    return {title: seconds[1:] for title, seconds in times.items()}  # The first visit computes.
+    for title, seconds in times.items():
+        yield f"Cached page: {title}", 0.5, seconds[1:]  # The first visit computes.
+
+
+def locus_times(dashboard: Dashboard) -> Iterator[float]:
+    """Zoom into each of the other loci in turn, none of which has been drawn before."""
+    page = dashboard.page
+    for k in range(1, 5):
+        dashboard.settle()
+        page.get_by_role("combobox", name="Choose a locus").click()
+        yield answer_time(page, "pointerup", LOCUS, page.get_by_role("option").nth(k).click)
+
+
+def measure_genome(page: Page, bed: Path) -> Iterator[Measurement]:
+    page.add_init_script(path=Path(__file__).with_name("stopwatch.js"))
+    dashboard = Dashboard(page)
+    with serve(env={"HDEXPLORE_FILE": str(bed.resolve())}, stdout=subprocess.DEVNULL) as address:
+        page.goto(f"{address}/genome")
+        until_painted(page, LOCUS)
+        yield "Genome: another locus", 0.5, list(locus_times(dashboard))
+        caption = "[data-testid=stMain] [data-testid=stCaptionContainer]"
+        yield "Genome: change of α", 0.5, list(alpha_times(dashboard, caption))
+        dashboard.go("Hierarchy")
+        yield "Opening a node", 0.05, list(opening_times(dashboard))
+        yield "Change of α, no new test", 0.5, list(alpha_times(dashboard))
+        yield "Dragging λ", 0.05, list(dragging_times(dashboard))
+        yield from page_times(dashboard, GENOME_CHARTS)
 
 
 def measure(page: Page, file: Path) -> Iterator[Measurement]:
@@ -116,8 +150,7 @@ def measure(page: Page, file: Path) -> Iterator[Measurement]:
         yield "Opening a node", 0.05, list(opening_times(dashboard))
         yield "Change of α, no new test", 0.5, list(alpha_times(dashboard))
         yield "Dragging λ", 0.05, list(dragging_times(dashboard))
-        for title, seconds in page_times(dashboard).items():
-            yield f"Cached page: {title}", 0.5, seconds
+        yield from page_times(dashboard, CHARTS)
 
 
 def report(measurements: list[Measurement]) -> bool:
@@ -138,7 +171,11 @@ def main() -> int:
     parser.add_argument(
         "--data-dir", type=Path, default=DEFAULT_FOLDER, help="the folder with riboflavin.csv.gz"
     )
-    file = parser.parse_args().data_dir / "riboflavin.csv.gz"
+    parser.add_argument(
+        "--genome", type=Path, metavar="BED", help="a study that benchmarks.genomes has written"
+    )
+    options = parser.parse_args()
+    file = options.genome or options.data_dir / "riboflavin.csv.gz"
     if not file.is_file():
         parser.error(f"there is no {file}")
     if not (chromium := shutil.which("chromium")):
@@ -150,7 +187,8 @@ def main() -> int:
         browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 1280, "height": 900})
         page.set_default_timeout(PATIENCE)
-        return 0 if report(list(measure(page, file))) else 1
+        times = (measure_genome if options.genome else measure)(page, file)
+        return 0 if report(list(times)) else 1
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 from typer.core import TyperGroup
 
+from hdexplore.commands.study import study
 from hdexplore.commands.terminal import names, one_line, say
 from hdexplore.errors import DataError
 from hdexplore.version import VERSION
@@ -223,6 +224,9 @@ def analyse(
         _given(reading), response, alpha, methods, settings, other_data, overall, scheduler
     )
     say(command.run(order, out, overwrite=overwrite))
+
+
+main.command()(study)
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:

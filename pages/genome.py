@@ -38,7 +38,6 @@ with picture.container():
     st.caption(text.plain(f"{view.marginal} {words.inflation(scan)}"))
 
 if len(view.loci):
-    st.subheader("Joint findings and marginal hits", anchor=False)
     parts.loci_table(view.loci, test)
 parts.locus(source, scan, view.loci)
 if test.findings.empty:

@@ -18,7 +18,7 @@ if data.traits is None or len(data.traits) < 2:
     st.stop()
 
 opening = st.container()
-with st.container(horizontal=True, vertical_alignment="bottom"):
+with st.container(gap="xsmall"):
     names = responses.choose(data)
     overall = st.toggle(
         "Hold α over all responses",
@@ -41,9 +41,8 @@ with opening:
 if len(result.findings):
     figures.show(words.overview_grid(result), alt="Regions by responses")
     st.caption(words.grid_caption(result))
-    st.subheader("Findings", anchor=False)
+    parts.heading("Findings", result.findings)
     tables.show(words.findings_shown(result), alt="The findings", file_name="findings.csv")
-    parts.bed_button(result.findings)
 
 st.subheader("Responses", anchor=False)
 tables.show(result.responses, alt="The samples, findings and R² of each response")

@@ -9,7 +9,7 @@ from hdexplore.data.wording import counted, listing, percent, short
 from hdexplore.methods.contrast import BOTH, JOINT_ONLY, MARGINAL_ONLY, contrast
 from hdexplore.methods.hierarchy import HierarchicalTest
 from hdexplore.methods.marginal import MarginalScan
-from hdexplore.methods.regions import LOCUS_GAP, VAGUE, placed, region_name
+from hdexplore.methods.regions import LOCUS_GAP, VAGUE, in_genome_order, placed, region_name
 
 FLANKS = {100_000: "100 kb", 500_000: "500 kb", 2_000_000: "2 Mb", 10_000_000: "10 Mb"}
 """How far a zoom may reach on each side."""
@@ -52,7 +52,7 @@ def answer(test: HierarchicalTest) -> str:
         return f"No region is significantly linked to {response} at α = {percent(test.alpha)}."
     sentences = []
     if len(located):
-        chromosomes = located["chromosome"].unique()
+        chromosomes = in_genome_order(located)["chromosome"].unique()
         where = f"on chromosome{'s' * (len(chromosomes) > 1)} {listing(chromosomes, 6)}"
         most = counted(located["size"].max(), "SNP")
         subject = (
@@ -78,8 +78,8 @@ def marginal(scan: MarginalScan, alpha: float, loci: pd.DataFrame | None = None)
     """What the scan finds, and how much of that the joint test does not."""
     hits = len(scan.hits(alpha))
     sentence = (
-        f"Tested one at a time, {hits:,} of {len(scan.table):,} pass{'es' * (hits == 1)} "
-        f"p < {scan.threshold(alpha):.2g}"
+        f"Tested one at a time, {hits:,} of {counted(len(scan.table), scan.data.noun)} "
+        f"pass{'es' * (hits == 1)} the threshold of p = {scan.threshold(alpha):.2g}"
     )
     if loci is None or hits == 0:
         return f"{sentence}."
@@ -98,7 +98,7 @@ def inflation(scan: MarginalScan) -> str:
         return f"{sentence}, where chance gives 1."
     return (
         f"{sentence}, where chance gives 1: relatives, ancestry, wide linkage or many small "
-        "effects lift the whole plot, so marginal hits are to be doubted."
+        "effects lift the whole plot, so a marginal hit alone proves little."
     )
 
 

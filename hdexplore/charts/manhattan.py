@@ -16,14 +16,15 @@ from hdexplore.methods.regions import placed
 _ACROSS, _UP = 360, 60
 """The cells of the grid, each about as large as a marker, that hold one point each."""
 _CROWDED, _ABOVE_FLOOR, _HIGHEST_FLOOR = 100, 6, 3.0
+_TICK_ROOM = 0.026  # of the axis, for each letter
 _MOST_NAMED, _MOST_TRUE = 6, 200
 _GREYS = ("#79828f", "#a9b0ba")
 _LINKAGE = (
     ("r² < 0.2", palette.NOT_SIGNIFICANT),
-    ("0.2", "#3a9db5"),
-    ("0.4", "#8a72d6"),
-    ("0.6", "#c76b9e"),
-    ("0.8 to 1", palette.LASSO),
+    ("0.2–0.4", "#3a9db5"),
+    ("0.4–0.6", "#8a72d6"),
+    ("0.6–0.8", "#c76b9e"),
+    ("0.8–1", palette.LASSO),
 )
 _HOVER = "<b>%{customdata[0]}</b><br>%{customdata[1]}<extra></extra>"
 _HEIGHT_TITLE = "−log₁₀ p, each on its own"
@@ -47,6 +48,15 @@ class _Axis:
         gap = 0.1 * spans.sum() / max(len(spans), 20)
         left = (spans + gap).cumsum() - spans
         return cls(left - ends["min"], left + spans / 2, float((spans + gap).sum() + gap))
+
+    def ticks(self) -> "pd.Series[float]":
+        """The middles of as many chromosomes as can be named side by side on a phone."""
+        kept, last = [], -np.inf
+        for name, middle in self.middle.items():
+            if middle - last > _TICK_ROOM * len(str(name).removeprefix("chr")) * self.length:
+                kept.append(name)
+                last = middle
+        return self.middle[kept]
 
     def at(self, rows: pd.DataFrame, column: str = "position") -> Floats:
         origins = rows["chromosome"].map(self.origin).to_numpy(float)
@@ -105,7 +115,7 @@ def manhattan(
     if (truth := scan.data.truth) is not None:
         rows = table[truth.to_numpy() != 0].head(_MOST_TRUE)
         _add_points(figure, axis.at(rows), rows, "True effect", palette.TRUTH, 9, "star")
-    named = axis.middle.iloc[:: -(-len(axis.middle) // 30)]
+    named = axis.ticks()
     return figure.update_layout(
         xaxis={
             "title": "Chromosome" if "chromosome" in scan.table else "Variables, in their order",
@@ -138,24 +148,24 @@ def _add_findings(
     located = findings.drop(index=vague.index)
     false = located["verdict"] == "false finding"
     for name, rows, colour, symbol in (
-        ("Joint finding", located[~false], palette.SIGNIFICANT, "diamond"),
-        ("False finding", located[false], palette.FALSE_FINDING, "x"),
+        ("Joint finding", located[~false], palette.SIGNIFICANT, "diamond-open-dot"),
+        ("False finding", located[false], palette.FALSE_FINDING, "x-open"),
     ):
         leads = table.loc[rows["lead"]]
         about = [
             f"<br>{name}, size {size:,}, adjusted p-value {p_value:.2g}"
             for size, p_value in zip(rows["size"], rows["p_adjusted"], strict=True)
         ]
-        _add_points(figure, axis.at(leads), leads, name, colour, 15, symbol, more=about)
+        _add_points(figure, axis.at(leads), leads, name, colour, 17, symbol, more=about)
     leads, named = table.loc[located["lead"]], []
     for name, x, y in zip(leads.index, axis.at(leads), leads["neg_log10_p"].fillna(0), strict=True):
         share = x / axis.length
-        clear = all(abs(share - u) > 0.25 or abs(y - v) > 0.06 * top for u, v in named)
+        clear = all(abs(share - u) > 0.2 or abs(y - v) > 0.04 * top for u, v in named)
         if clear and len(named) < _MOST_NAMED:
             named.append((share, y))
             side = "left" if share < 0.1 else "right" if share > 0.9 else "center"
             figure.add_annotation(
-                x=x, y=y, text=label(name, 22), showarrow=False, yshift=17, xanchor=side
+                x=x, y=y, text=label(name, 22), showarrow=False, yshift=20, xanchor=side
             )
 
 
@@ -189,7 +199,7 @@ def locus_plot(
         about = [f"<br>r² {linkage:.2f}" for linkage in part["linkage"]]
         _add_points(figure, at[part.index].to_numpy(), part, name, colour, 5 + 1.5 * k, more=about)
     for names, title, colour, size, symbol in (
-        ([lead], label(lead, 22), palette.SIGNIFICANT, 16, "diamond"),
+        ([lead], label(lead, 22), palette.SIGNIFICANT, 17, "diamond-open-dot"),
         (rows.index.intersection(true), "True effect", palette.TRUTH, 10, "star"),
     ):
         _add_points(figure, at[names].to_numpy(), rows.loc[names], title, colour, size, symbol)
@@ -241,7 +251,12 @@ def _add_points(
         y=rows["neg_log10_p"].fillna(0).to_numpy(np.float32),
         name=name,
         mode="markers",
-        marker={"color": colour, "size": size, "symbol": symbol},
+        marker={
+            "color": colour,
+            "size": size,
+            "symbol": symbol,
+            "line": {"width": 2.5 * ("open" in symbol)},
+        },
         customdata=np.array(
             [(label(snp), f"{place}p {_p_text(p)}{extra}") for snp, place, p, extra in facts]
         ),

@@ -16,7 +16,7 @@ MOST_REGIONS = 80
 
 _ROW_PIXELS = 26
 _MOST_WRITTEN = 14
-_SHADES = ((0, "rgba(43, 131, 198, 0.2)"), (1, palette.SIGNIFICANT))
+_SHADES = ((0, "#cfe4f5"), (1, "#14558a"))  # Opaque, so that Plotly picks a legible ink for each.
 
 
 def answer(result: ManyResponses) -> str:
@@ -27,10 +27,8 @@ def answer(result: ManyResponses) -> str:
             f"{counted(count, 'response')} at α = {percent(result.alpha)}."
         )
     found = findings["response"].unique()
-    sentence = (
-        f"{len(found):,} of {counted(count, 'response')} {'has' if len(found) == 1 else 'have'} "
-        f"findings: {listing(found)}."
-    )
+    subject = f"{len(found):,} of {count:,} responses" if count > 1 else "The one response"
+    sentence = f"{subject} {'has' if len(found) == 1 else 'have'} findings: {listing(found)}."
     located = findings[findings["size"] < VAGUE].groupby("region", observed=True)["response"]
     if located.ngroups == 0:
         return f"{sentence} Signal is present, but not located."
@@ -76,8 +74,26 @@ def grid_caption(result: ManyResponses) -> str:
     return (
         "R² is the share of a response's variation that is lost without the finding, added up "
         "where a region holds several. A blank means no finding, which does not show that there is "
-        "no effect." + f" These are the {MOST_REGIONS} regions with the largest." * more
+        "no effect."
+        + f" These are the {MOST_REGIONS} regions with the largest." * more
+        + (
+            f" In this simulation, {palette.TRUTH_MARK} holds a true effect and "
+            f"{palette.FALSE_MARK} is a false finding."
+        )
+        * ("true_members" in result.findings)
     )
+
+
+def _marks(findings: pd.DataFrame) -> dict[tuple[str, str], str]:
+    """For the cells of simulated responses, whether every finding there holds a true effect."""
+    if "true_members" not in findings:
+        return {}
+    known = findings.dropna(subset="true_members").sort_values("true_members", ascending=False)
+    cells = zip(known["region"], known["response"], known["true_members"], strict=True)
+    return {
+        (region, response): f" {palette.TRUTH_MARK if true else palette.FALSE_MARK}"
+        for region, response, true in cells
+    }
 
 
 def overview_grid(result: ManyResponses) -> go.Figure:
@@ -91,7 +107,12 @@ def overview_grid(result: ManyResponses) -> go.Figure:
         for i, j in zip(rows, columns, strict=True)
     ]
     shares = table.to_numpy()
-    written = [["" if np.isnan(share) else f"{share:.3f}" for share in row] for row in shares]
+    marks, written = _marks(result.findings), np.full(table.shape, "", object)
+    digits = table.shape[1] <= _MOST_WRITTEN
+    written[rows, columns] = [
+        f"{shares[i, j]:.3f}" * digits + marks.get((table.index[i], table.columns[j]), "")
+        for i, j in zip(rows, columns, strict=True)
+    ]
     figure = blank(130 + _ROW_PIXELS * max(len(table), 3))
     figure.add_heatmap(
         z=shares,
@@ -102,7 +123,7 @@ def overview_grid(result: ManyResponses) -> go.Figure:
         xgap=2,
         ygap=2,
         text=written,
-        texttemplate="%{text}" if table.shape[1] <= _MOST_WRITTEN else None,
+        texttemplate="%{text}",
         customdata=about,
         hovertemplate="%{customdata}<br>R² %{z:.3f}<extra></extra>",
         hoverongaps=False,

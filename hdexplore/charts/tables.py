@@ -48,6 +48,16 @@ HEADINGS = {
     "family": "Family",
     "findings": "Findings",
     "problem": "Problem",
+    "frequency": "Frequency",
+    "rival": "Closest rival",
+    "p_rival": "p-value beside it",
+    "naive_low": "Naive low",
+    "naive_high": "Naive high",
+    "naive_p_value": "Naive p-value",
+    "target": "True value",
+    "explained": "Share explained",
+    "share": "Share of models",
+    "term": "Term",
 }
 
 

@@ -124,6 +124,8 @@ def judged(fit: hd.Intervals, alpha: float) -> pd.DataFrame:
     if truth is not None:
         verdict = verdict.mask(false_variables(fit, truth, alpha), "false finding")
         table.insert(list(table).index("lasso"), "truth", truth)
+    if "counted" in table:
+        table.insert(0, "counted", table.pop("counted"))
     table.insert(0, "verdict", verdict)
     return table.sort_values("p_value", kind="stable")
 

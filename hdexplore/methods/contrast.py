@@ -15,7 +15,7 @@ NOT_LOCATED = "signal present, not located"
 _MOST_NEIGHBOURS = 1500
 _COLUMNS = (
     "verdict", "lead", "chromosome", "start", "end", "size", "p_adjusted", "r_squared",
-    "hits", "p_marginal", "estimate", "counted",
+    "hits", "p_marginal", "counted", "estimate",
 )  # fmt: skip
 
 

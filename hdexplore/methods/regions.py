@@ -15,6 +15,7 @@ LOCUS_GAP = 1_000_000
 """Hits that lie at most so many base pairs apart count as one locus."""
 
 _NOT_LOCATED = "not located"
+_UNKNOWN = ("0", "unplaced")  # PLINK's code for no chromosome, and that of a .raw file
 
 
 def placed(findings: pd.DataFrame) -> pd.DataFrame:
@@ -85,7 +86,7 @@ def to_bed(findings: pd.DataFrame) -> str:
 
     A line has the chromosome, the start from 0, the end, the lead SNP (after the response, if there
     are several), and -10 log₁₀ of the adjusted p-value, up to 1000. A finding that spans several
-    chromosomes has no line.
+    chromosomes has no line, and nor has one on variants whose place is unknown.
 
     >>> row = {"chromosome": "2", "start": 100, "end": 100, "lead": "rs1", "p_adjusted": 1e-3}
     >>> to_bed(pd.DataFrame([row])).split()
@@ -94,7 +95,8 @@ def to_bed(findings: pd.DataFrame) -> str:
     if "chromosome" not in findings:
         raise DataError("Only findings on genotypes have positions, which BED needs.")
     lines = []
-    for _, row in in_genome_order(placed(findings)).iterrows():
+    known = findings[~findings["chromosome"].isin(_UNKNOWN)]
+    for _, row in in_genome_order(placed(known)).iterrows():
         name = f"{row['response']}:{row['lead']}" if "response" in row else row["lead"]
         score = round(-10 * np.log10(max(row["p_adjusted"], 1e-100)))
         # Position 0 means unknown in PLINK files, and BED has no negative start.

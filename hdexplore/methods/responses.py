@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,7 @@ class ManyResponses(Displayable):
         alpha: The chance of any false finding: for each response, or if `overall` among them all.
         findings: The rows of `HierarchicalTest.findings`, with their `response` and `region`.
             `p_adjusted` allows for all tests of that response, and `p_overall` for all responses.
-            `variables` is empty for a finding of more than 1,000.
+            `variables` is empty for a finding of more than 1,000. Simulations add `true_members`.
         responses: A row for each: its `samples`, `family`, number of `findings`, the sum of their
             `r_squared`, and the `problem` if it could not be analysed.
         notes: For each response, what reading and the test had to say.
@@ -244,6 +245,9 @@ class _Job:
         table = test.findings.astype(object).where(test.findings.notna(), None)
         columns = {str(key): table[key].tolist() for key in table}
         columns["variables"] = [list(v) * (len(v) <= MOST_NAMED) for v in table["variables"]]
+        if data.truth is not None:
+            true = data.truth.index[data.truth != 0]
+            columns["true_members"] = [", ".join(true[true.isin(v)]) for v in table["variables"]]
         return record | {"findings": columns, "notes": [*data.notes, *test.notes]}
 
 
@@ -254,7 +258,7 @@ def _findings(records: Mapping[str, Record]) -> pd.DataFrame:
         for name, columns in parts.items()
         for row in zip(*columns.values(), strict=True)
     ]
-    table = pd.DataFrame(rows, columns=["response", *next(iter(parts.values()))])
+    table = pd.DataFrame(rows, columns=list(dict.fromkeys(chain(["response"], *parts.values()))))
     kinds = {"size": np.int64, "p_adjusted": float, "r_squared": float}
     table = table.astype(kinds | {key: "Int64" for key in ("start", "end") if key in table})
     table["variables"] = table["variables"].map(tuple)

@@ -5,15 +5,18 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from hdexplore.charts import answers, genome, responses, verdicts
+from hdexplore.charts import answers, genome, responses, study_answers, verdicts
 from hdexplore.charts.agreement import agreement_grid
 from hdexplore.charts.curves import error_curve, path_plot
 from hdexplore.charts.dendrogram import findings_table
 from hdexplore.charts.findings import answer
 from hdexplore.charts.manhattan import manhattan
 from hdexplore.charts.overview import correlation_map
+from hdexplore.charts.studies import power_plot, study_plot
 from hdexplore.data import Dataset
 from hdexplore.data.wording import percent
+from hdexplore.experiments.planner import SamplePlan
+from hdexplore.experiments.studies import Study
 from hdexplore.methods.comparison import Comparison
 from hdexplore.methods.correlation import correlation_overview
 from hdexplore.methods.cross_validation import CrossValidation
@@ -45,6 +48,10 @@ def plot(result: object, **options: Any) -> go.Figure | Dendrogram:
             figure = _manhattan(result, **options)
         case ManyResponses():
             figure = responses.overview_grid(result, **options)
+        case Study():
+            figure = study_plot(result, **options)
+        case SamplePlan():
+            figure = power_plot(result, **options)
         case Dataset():
             matrix = correlation_overview(result, **options).matrix
             figure = correlation_map(matrix, answers.active_variables(result))
@@ -82,6 +89,12 @@ def to_html(result: object) -> str:
         case ManyResponses():
             notes = [responses.promise(result), *responses.problems(result)]
             return _card(responses.answer(result), result.findings, "findings", notes)
+        case Study():
+            table = result.summary.set_index("method")
+            return _card(study_answers.answer(result), table, "summary", list(result.notes))
+        case SamplePlan():
+            lead = " ".join(study_answers.plan_answer(result))
+            return _card(lead, result.table, "table", list(result.notes))
         case Dataset():
             lead = f"{answers.describe(result)} {answers.describe_truth(result)}"
             return _card(lead, pd.DataFrame(), notes=list(result.notes))

@@ -13,7 +13,7 @@ from hdexplore.data import Origin, list_samples
 from hdexplore.data.wording import percent
 from hdexplore.jobs import Request
 from hdexplore.methods.marginal import MarginalScan
-from hdexplore.methods.regions import placed, to_bed
+from hdexplore.methods.regions import to_bed
 from hdexplore.ui import analyses, figures, loading, state, tables, text, waiting
 
 _SAMPLE = "plink"
@@ -32,21 +32,24 @@ def offer_sample() -> None:
 
 
 def loci_table(loci: pd.DataFrame, test: hd.HierarchicalTest) -> None:
-    tables.show(loci, alt="The joint findings and the marginal loci", file_name="loci.csv")
-    bed_button(test.findings)
+    heading("Joint findings and marginal hits", test.findings)
     st.caption(words.CONTRAST)
+    tables.show(loci, alt="The joint findings and the marginal loci", file_name="loci.csv")
 
 
-def bed_button(findings: pd.DataFrame) -> None:
-    if "chromosome" in findings and len(placed(findings)):
-        st.download_button(
-            "Download findings as BED",
-            lambda: to_bed(findings),
+def heading(title: str, findings: pd.DataFrame) -> None:
+    """The heading of a table of findings, with their download as BED if they have positions."""
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.subheader(title, anchor=False)
+    if bed := to_bed(findings):
+        row.download_button(
+            "Download BED",
+            bed,
             "findings.bed",
             "text/plain",
             on_click="ignore",
             icon=":material/download:",
-            help="For a genome browser. Starts count from 0, as that format requires.",
+            help="The findings, for a genome browser. Starts count from 0, as BED requires.",
         )
 
 
@@ -93,7 +96,7 @@ def _intervals(lead: str, names: list[str]) -> None:
     form = st.form(state.data_key("snp-form"), border=False)
     with form.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.multiselect(
-            "SNPs to estimate, each allowing for all the others",
+            "SNPs to estimate",
             names,
             names[:_FIRST_CHOSEN],
             max_selections=_MOST_CHOSEN,
@@ -108,8 +111,8 @@ def _intervals(lead: str, names: list[str]) -> None:
     title = f"Change in {verdicts.effect_unit(fit.data)} per copy of the counted allele"
     figures.show(forest_plot(table, None, title), alt="The intervals of the chosen SNPs")
     st.caption(
-        f"{percent(fit.level)} intervals, with p-values adjusted for all SNPs. Closely linked SNPs "
-        "stand in for each other, so a region can be significant though none of its SNPs is. "
-        "A SNP chosen for its peak tends to be overestimated."
+        f"{percent(fit.level)} intervals, each allowing for all other SNPs, with p-values "
+        "adjusted for all SNPs. Closely linked SNPs stand in for each other, so a region can be "
+        "significant though none of its SNPs is. A SNP chosen for its peak tends to be overrated."
     )
     tables.show(table, alt="The interval and p-value of each chosen SNP", file_name="snps.csv")

@@ -15,6 +15,10 @@ def test_bed_counts_from_zero_leaves_out_the_end_and_is_sorted():
     assert to_bed(table) == "2\t0\t3\trs1\t20\n10\t6\t7\trs1\t20\nX\t4\t9\trs1\t20\n"
 
 
+def test_variants_without_a_place_get_no_line():
+    assert to_bed(findings(("0", 5, 9, 2), ("unplaced", 1, 2, 2))) == ""
+
+
 def test_no_name_breaks_a_line_of_bed():
     table = findings(("1", 5, 9, 2)).assign(response="=body\tmass\nindex", p_adjusted=0.0)
     assert to_bed(table) == "1\t4\t9\t_body_mass_index:rs1\t1000\n"

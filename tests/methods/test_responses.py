@@ -122,6 +122,21 @@ def test_nothing_is_resumed_from_other_data_or_settings_or_a_damaged_file(tables
     assert_same(again, first)
 
 
+def test_the_truth_is_marked_where_it_is_known(tables):
+    data = tables["a"]
+    wrong, unknown = data.with_response(data.y, truth=np.zeros(20)), data.with_response(data.y)
+    result = many_responses({"unknown": unknown, "right": data, "wrong": wrong})
+    assert [cell[5:] for cell in result.plot().data[0].text[0]] == ["", " ★", " ✕"]
+    assert "3 of 3 responses" in result._repr_html_()
+
+
+def test_nothing_found_has_an_empty_overview(tables):
+    result = many_responses({"b": tables["b"]})
+    assert result.overview.shape == (0, 1)
+    assert "Nothing is significantly linked" in result._repr_html_()
+    assert result.plot().data[0].z.size == 0
+
+
 def test_a_response_that_cannot_be_analysed_stops_no_other(tables, tmp_path):
     frame = tables["a"].to_frame().assign(good=tables["a"].y, flat=1.0)
     frame.to_csv(tmp_path / "table.csv", index=False)
