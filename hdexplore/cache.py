@@ -5,13 +5,16 @@ import mmap
 import sys
 import threading
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from types import FunctionType, ModuleType
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-_SAMPLED_NAMES = 1000
+_MANY_NAMES = 1000
+_SAMPLED_NAMES = 100
 
 
 class Cache:
@@ -79,9 +82,11 @@ def weigh(value: object, counted: dict[int, object]) -> int:
                 waiting.append(item.base)
             elif not isinstance(item.base, mmap.mmap):  # A mapped file is the system's to evict.
                 total += item.nbytes
-                waiting.extend(item.flat if item.dtype == object else ())
-        elif isinstance(item, tuple) and (size := _weigh_names(item)):
-            total += size
+                if item.dtype == object:
+                    total += (size := _weigh_names(item.ravel()))
+                    waiting.extend(() if size else item.flat)
+        elif isinstance(item, tuple | list) and (size := _weigh_names(item)):
+            total += sys.getsizeof(item) + size
         elif isinstance(item, pd.DataFrame | pd.Series | pd.Index):
             waiting.extend(gc.get_referents(item))  # Their own figure would count arrays twice.
         elif isinstance(item, FunctionType):
@@ -92,11 +97,11 @@ def weigh(value: object, counted: dict[int, object]) -> int:
     return total
 
 
-def _weigh_names(items: tuple[object, ...]) -> int:
-    """The bytes of a genome's worth of names, from a sample of them. Other tuples give 0."""
-    if len(items) <= _SAMPLED_NAMES:
+def _weigh_names(items: Sequence[object] | NDArray[Any]) -> int:
+    """The bytes of a genome's worth of names, from a sample of them. Anything else gives 0."""
+    if len(items) <= _MANY_NAMES:
         return 0
     sample = items[:: len(items) // _SAMPLED_NAMES]
     if not all(isinstance(item, str) for item in sample):
         return 0
-    return sys.getsizeof(items) + sum(map(sys.getsizeof, sample)) * len(items) // len(sample)
+    return sum(map(sys.getsizeof, sample)) * len(items) // len(sample)

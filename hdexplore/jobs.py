@@ -2,19 +2,26 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Hashable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar, cast
 from weakref import WeakSet
 
 from hdexplore import work
 from hdexplore.cache import Cache
+from hdexplore.data.wording import counted
 from hdexplore.errors import Cancelled, DataError
+from hdexplore.limits import Limit
+from hdexplore.turns import Turns
 
 _Result = TypeVar("_Result")
 
 _log = logging.getLogger(__name__)
+
+JOBS = Limit("HDEXPLORE_MAX_JOBS", 1024, "jobs")
+JOB_SECONDS = Limit("HDEXPLORE_MAX_JOB_SECONDS", 30 * 24 * 3600, "seconds")
 
 
 @dataclass(frozen=True)
@@ -49,12 +56,18 @@ class Job(Generic[_Result]):
 
 
 class Runner:
-    """The jobs and results of one server."""
+    """The jobs and results of one server.
+
+    Jobs share all cores. Where a host has lowered `JOBS`, each has one thread instead, and the long
+    ones take turns. A paused job must not hold threads of the pool, or it would hold up the others.
+    """
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
         self._running: dict[Hashable, Job[Any]] = {}
         self._lock = threading.Lock()
+        self._turns = Turns(JOBS.value) if JOBS.value < JOBS.default else None
+        self._most_seconds = JOB_SECONDS.value
 
     def join(self, request: Request[_Result], visitor: "Visitor") -> Job[_Result]:
         """The job for `request`: finished if its result is cached, else running."""
@@ -94,15 +107,25 @@ class Runner:
             del self._running[job.key]
 
     def _run(self, job: Job[_Result], request: Request[_Result]) -> None:
+        begun = time.monotonic()
+        ticket = self._turns and self._turns.ticket()
+
         def progress(share: float, step: str) -> None:
             with self._lock:
-                if not job.visitors:
+                if (owner := min(job.visitors, key=id, default=None)) is None:
                     self._forget(job)  # Under the lock, so that nobody joins a dying job.
                     raise Cancelled
                 job.share, job.step = min(max(job.share, share), 1.0), step
+            if time.monotonic() - begun - (ticket.waited if ticket else 0) > self._most_seconds:
+                raise DataError(
+                    f"This ran past the server's limit of {counted(self._most_seconds, 'second')}. "
+                    "Use fewer variables, samples or repeats, or run it on your own computer."
+                )
+            if ticket:
+                ticket.pause(owner)
 
         try:
-            with work.running(progress):
+            with work.running(progress), work.threads(1) if ticket else nullcontext():
                 self._cache[job.key] = job.result = request.run()
         except Cancelled:
             job.error = "Cancelled."

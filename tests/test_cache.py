@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pandas as pd
 
@@ -79,3 +81,16 @@ def test_a_data_set_weighs_its_values_its_design_and_what_that_remembers():
     assert MB < weigh(data, {}) < 1.2 * MB
     data.design.remember("anything", megabyte)
     assert 3.5 * MB < weigh(data, {}) < 3.8 * MB
+
+
+def test_a_mapped_file_weighs_next_to_nothing(tmp_path):
+    mapped = np.memmap(tmp_path / "calls.bed", np.uint8, "w+", shape=MB)
+    assert weigh(mapped[3:].reshape(1, -1), {}) < MB / 100
+
+
+def test_many_names_are_weighed_from_a_sample():
+    names = [f"rs{j}" for j in range(50_000)]
+    whole = sum(8 + sys.getsizeof(name) for name in names)
+    for holder in (names, tuple(names), np.array(names, object)):
+        assert 0.95 < weigh(holder, counted := {}) / whole < 1.05
+        assert len(counted) == 1

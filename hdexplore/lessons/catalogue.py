@@ -95,7 +95,7 @@ _EXPERIMENTS = (
     )),
     Lesson("misspecification", "Wrong model", misspecification.run, uncertainty.misspecification, (
         Control("bend", "Cubic share of the mean", (0, 0.1, 0.25, 0.5, 0.75, 1), 1),
-        Control("n", "Samples of the random design", (20, 50, 100, 200, 500, 1000), 500),
+        Control("n", "Samples of the random design", (20, 50, 100, 200, 500, 1000), 1000),
     )),
     Lesson("marginal", "Marginal and joint", marginal.run, meaning.marginal, (
         Control("correlation", "Correlation of x₁ and x₂", _steps(-0.9, 0.9, 0.1), 0.8),

@@ -70,10 +70,15 @@ def _values(outcome: Outcome, settings: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _number(value: float, *, share: bool = False) -> str:
-    if share:  # Not quite all must not read as all.
-        return f"{value:.2%}" if 0.9995 <= value < 0.99995 else f"{value:.1%}".replace(".0%", "%")
+    if share:
+        return _percent(value).replace(".0%", "%")
     text = f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 4) + 0.0:.3g}"
     return text.replace("-", "−")
+
+
+def _percent(share: float) -> str:
+    """Not quite all must not read as all."""
+    return f"{share:.2%}" if 0.9995 <= share < 0.99995 else f"{share:.1%}"
 
 
 def _places(check: Check) -> int:
@@ -85,7 +90,7 @@ def _places(check: Check) -> int:
 
 def _fixed(value: float, check: Check) -> str:
     if check.share:
-        return f"{value:.1%}"
+        return _percent(value)
     places = _places(check)
     return f"{round(value, places) + 0.0:.{places}f}".replace("-", "−")
 

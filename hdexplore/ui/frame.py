@@ -51,6 +51,7 @@ def show(sections: Mapping[str, Sequence[st.Page]]) -> None:
     st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"))
     st.html(_HERE / "style.css")
     state.begin()
+    st.session_state.pages = {each.url_path: each for part in sections.values() for each in part}
     st.session_state.heading = st.container(horizontal=True, vertical_alignment="center")
     with heading():
         st.title(page.title, anchor=False)

@@ -48,6 +48,11 @@ def visitor() -> Visitor:
     return cast(Visitor, st.session_state.visitor)
 
 
+def page(url_path: str) -> st.Page:
+    """A page of the navigation, to link or switch to."""
+    return cast(st.Page, st.session_state.pages[url_path])
+
+
 def has_data() -> bool:
     return "loaded" in st.session_state
 

@@ -58,15 +58,15 @@ def logistic(outcome: Outcome, settings: Settings) -> Pictures:
     if outcome.case == "separated":
         return _separation(outcome, settings)
     parts, slope = outcome.parts, outcome.checks["slope"].exact or 0
-    truth, estimates = parts["truth"], parts["estimates"]
+    truth, estimates = parts["truth"], parts["estimates"][:6]
     ends = np.array([-1.05, 1.05]) * truth.max()
     return m.panel(
         "The estimates lie on a steeper line",
-        m.cloud(np.tile(truth, len(estimates)), estimates.ravel(), FLAWED),
-        m.guide(ends, ends, "Truth", TRUTH),
-        m.line(ends, slope * ends, FLAWED, "Maximum likelihood"),
+        m.cloud(np.tile(truth, len(estimates)), estimates.ravel(), PLAIN),
+        m.line(ends, ends, TRUTH, "Truth", dash="dash", width=3),
+        m.line(ends, slope * ends, FLAWED, "Maximum likelihood", width=3),
         x=m.axis("True coefficient"),
-        y=m.axis("Estimate"),
+        y=m.axis("Estimate", *(1.3 * slope * ends)),
     ), m.panel(
         "The p-values of variables with no effect",
         m.histogram(parts["p-values"], FLAWED, "Likelihood ratio test"),
@@ -111,7 +111,7 @@ def orthogonal(outcome: Outcome, settings: Settings) -> Pictures:
         "Many small groups: the estimates of the shape",
         m.histogram(parts["profile"], FLAWED, "Profile"),
         m.histogram(parts["adjusted"], colour, "Adjusted"),
-        m.stars([orthogonality.SHAPE], [0]),
+        m.stars([orthogonality.SHAPE], [-0.012]),
         x=m.axis("Estimate", 1, 8),
         y=m.height_axis(),
         shapes=[

@@ -99,5 +99,6 @@ def _diagram(model: Model, strength: float) -> go.Figure:
         m.words(middles[0], middles[1], [f"{strength:g}"] * 2, "top center", 15),
         x=m.axis("", -0.4, 2.4, visible=False),
         y=m.axis("", -0.1, 1.1, visible=False),
+        margin={"l": 8, "r": 8, "t": 52, "b": 24},
         annotations=[ends | arrow | look for ends in arrows],
     )

@@ -47,4 +47,5 @@ def run(theta: float, n: int, rng: Seed = 0) -> Outcome:
                 np.array([losses(*pair).mean() for pair in zip(peaks, SIZES, strict=True)]),
             ),
         },
+        "wins" if risk(theta, n) < 1.01 else "",
     )

@@ -5,13 +5,17 @@ from scipy.special import expit, ndtri
 
 from hdexplore.arrays import Floats, Seed
 from hdexplore.experiments.classroom import logistic_theory
-from hdexplore.experiments.classroom.normal import Z, beyond
+from hdexplore.experiments.classroom.normal import Values, Z, beyond
 from hdexplore.experiments.classroom.outcome import Outcome, mean_of, spread
 
 N = 300
 _REPEATS = 25
 _MOST_STEPS = 50
 _REFITTING_STEPS = 3
+
+
+def _deviance(margins: Floats) -> Values:
+    return 2 * np.logaddexp(0, -margins).sum(axis=0)
 
 
 def fit(signed: Floats) -> tuple[Floats, Floats] | None:
@@ -29,9 +33,11 @@ def fit(signed: Floats) -> tuple[Floats, Floats] | None:
         weighted = signed * np.sqrt(wrong * (1 - wrong))[:, None]
         information, score = weighted.T @ weighted, wrong @ signed
         step = np.linalg.solve(information, score)
-        coef += step
         if step @ score < 1e-4:
-            return coef, np.linalg.inv(information).astype(np.float64)
+            return coef + step, np.linalg.inv(information).astype(np.float64)
+        while _deviance(signed @ (coef + step)) > _deviance(margins):
+            step /= 2
+        coef += step
     return None
 
 
@@ -46,7 +52,7 @@ def likelihood_ratios(signed: Floats, coef: Floats, inverse: Floats, count: int)
     for _ in range(_REFITTING_STEPS):
         steps = inverse @ (signed.T @ expit(-signed @ refits))
         refits += steps - directions * steps[own, own]
-    deviances = 2 * np.logaddexp(0, -signed @ np.column_stack([coef, refits])).sum(axis=0)
+    deviances = _deviance(signed @ np.column_stack([coef, refits]))
     return np.asarray(np.maximum(deviances[1:] - deviances[0], 0))
 
 

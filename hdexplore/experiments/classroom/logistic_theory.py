@@ -19,7 +19,7 @@ _HALVINGS = 6
 _NEWTON_STEPS = 4
 
 
-class Limit(NamedTuple):
+class Solution(NamedTuple):
     """The estimate centres on `slope` times β, and the likelihood ratio is `factor` times χ²(1)."""
 
     slope: float
@@ -41,12 +41,12 @@ def boundary(signal: float) -> float:
 
 
 @lru_cache(maxsize=256)
-def limit(kappa: float, signal: float) -> Limit | None:
+def limit(kappa: float, signal: float) -> Solution | None:
     """The solution of the three equations, or None past the boundary."""
     if kappa >= boundary(signal):
         return None
     weights = np.outer(_WEIGHTS, _WEIGHTS)
-    rows, columns = np.nonzero(weights > 1e-14)  # The other four fifths cannot be seen in a sum.
+    rows, columns = np.nonzero(weights > 1e-14)  # The others vanish in the sums.
     first, second = np.sqrt(signal) * _NODES[rows], np.sqrt(kappa) * _NODES[columns]
     tilted = 2 * expit(first) * weights[rows, columns]
 
@@ -65,7 +65,7 @@ def limit(kappa: float, signal: float) -> Limit | None:
     if not solution.success:
         raise ArithmeticError(f"The equations were not solved at κ = {kappa}, γ² = {signal}.")
     slope, sigma, ell = np.exp(solution.x).tolist()
-    return Limit(slope, sigma, ell, kappa * sigma**2 / ell)
+    return Solution(slope, sigma, ell, kappa * sigma**2 / ell)
 
 
 def _proximal(value: Floats, ell: float) -> Floats:

@@ -7,13 +7,20 @@ from hdexplore.arrays import Seed
 from hdexplore.experiments.classroom.normal import ALPHA, Values, Z, soft_threshold
 from hdexplore.experiments.classroom.outcome import Outcome, Ranges, Sweep, share_of
 
-_REPEATS = 1000
-_RESAMPLES = 399
-_RANK = round((_RESAMPLES + 1) * ALPHA / 2)
+_REPEATS = 4000
+
+
+def interval(observed: Values, lam: float) -> tuple[Values, Values]:
+    """The middle 95% of endless resamples from N(estimate, 1), each thresholded again.
+
+    Thresholding keeps their order, so these are the thresholded percentiles.
+    """
+    estimate = soft_threshold(observed, lam)
+    return soft_threshold(estimate - Z, lam), soft_threshold(estimate + Z, lam)
 
 
 def coverage(theta: Values, lam: float) -> Values:
-    """The chance that the 95% interval covers a θ of 0 or more, with endless resamples.
+    """The chance that the 95% interval covers a θ of 0 or more.
 
     It covers a positive θ when the estimate is within z of θ + λ.
     """
@@ -23,15 +30,10 @@ def coverage(theta: Values, lam: float) -> Values:
 
 
 def run(theta: float, lam: float, rng: Seed = 0) -> Outcome:
-    generator = np.random.default_rng(rng)
-    noise = generator.standard_normal(_REPEATS)
-    # Thresholding keeps the order, so two resamples of each study give its percentiles at any θ.
-    resampled = np.sort(generator.standard_normal((_REPEATS, _RESAMPLES)), axis=1)
-    ends = resampled[:, [_RANK - 1, -_RANK]].T
+    noise = np.random.default_rng(rng).standard_normal(_REPEATS)
 
     def intervals(truth: float, penalty: float) -> Ranges:
-        low, high = soft_threshold(soft_threshold(truth + noise, penalty) + ends, penalty)
-        return Ranges(low, high, truth)
+        return Ranges(*interval(truth + noise, penalty), truth)
 
     grid, at = np.linspace(0, 5, 501), np.linspace(0, 5, 16)
     covered = np.array([intervals(truth, lam).covers.mean() for truth in at])
