@@ -318,7 +318,7 @@ def assemble(
     said += left_out((found.name for found in identifiers), "column", "of IDs or row numbers")
 
     coded = code_response(outcome, samples, family, event, reference)
-    blank = np.isnan(given[:, :1]).any(axis=1)
+    blank = np.asarray(np.isnan(given[:, :1]).any(axis=1))
     blank[blank] = variables.rows(blank).missing().all(axis=1)
     cohort = find_cohort(coded, covariates, samples, {"in which every variable is missing": blank})
     kept, samples, y = cohort.kept, cohort.samples, cohort.y

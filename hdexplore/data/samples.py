@@ -45,7 +45,7 @@ class Sample:
         return FOLDER / self.file
 
     @property
-    def files(self) -> dict[str, Path]:
+    def files(self) -> dict[str, Any]:
         """That and any phenotype file, under their keywords of `read_data`."""
         return {"source": self.path} | (
             {"phenotypes": FOLDER / self.phenotypes} if self.phenotypes else {}

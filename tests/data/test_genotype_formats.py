@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 import hdexplore as hd
 from hdexplore.data import open_file
 from hdexplore.data.reading.genotypes import lines
+from hdexplore.data.reading.genotypes.fileset import latest_set
 from tests.data.genotype_writers import Study, bgzip
 
 FORMATS = ("bed", "pgen", "raw", "vcf")
@@ -84,6 +85,14 @@ def test_a_bed_is_mapped_and_not_read(study, tmp_path):
 def test_an_old_bed_with_a_row_for_each_sample(tmp_path):
     study = Study.draw(p=301, missing=0.002)
     check(hd.read_data(study.bed(tmp_path, by_sample=True), components=0), study)
+
+
+def test_only_the_latest_file_or_set_in_an_upload_box_is_used():
+    names = ["old.csv", "a.bed", "a.fam", "b.bed", "a.bim", "a.pheno"]
+    assert latest_set(names, 2) == [1, 2, 4]
+    assert latest_set(names, 1) == [5]
+    assert latest_set(names[:4], 1) == [3]
+    assert latest_set([], 0) == []
 
 
 def test_compressed_files(study, read, tmp_path):

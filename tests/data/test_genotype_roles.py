@@ -97,6 +97,12 @@ def test_sex_comes_from_the_phenotypes_or_else_the_fam(study, write, tmp_path):
     assert data.covariates.sum().to_dict() == {"Sex=F": 11}
 
 
+def test_family_ids_are_no_covariate(study, write, tmp_path):
+    table = study.people[["FID", "IID", "SEX"]].assign(FID=["a", "b", "b"] * 13 + ["a", "b"])
+    files = {"phenotypes": study.pheno(tmp_path), "covariate_file": write(tabs(table))}
+    assert list(hd.read_data(study.vcf(tmp_path), **files).covariates) == ["SEX"]
+
+
 def test_a_covariate_file_without_a_header(study, write, tmp_path):
     table = study.people[["FID", "IID", "SEX"]].assign(age=np.arange(41) % 7 + 30.5)
     data = hd.read_data(study.bed(tmp_path), covariate_file=write(tabs(table).partition("\n")[2]))

@@ -124,7 +124,7 @@ def read_responses(
     reading = {
         key: keywords.pop(key) for key in signature(read_table).parameters if key in keywords
     }
-    table = read_table(source, **{"response": next(iter(names), None)} | reading)
+    table = read_table(source, response=next(iter(names), None), **reading)
     return table.responses(names, **keywords)
 
 

@@ -101,13 +101,17 @@ class Adjustment:
 
     def _check(self, covariates: pd.DataFrame) -> None:
         name, binary = self._response.name, self._response.family == "binomial"
-        check_covariates(covariates.to_numpy(), list(covariates), self._y, name, binary=binary)
+        check_covariates(
+            covariates.to_numpy(), list(covariates.columns), self._y, name, binary=binary
+        )
 
 
 def check_components(count: object) -> None:
     """Refuse what is no number of principal components."""
     if count is not None and not (
-        isinstance(count, Integral) and count is not True and 0 <= int(count) <= MOST_COMPONENTS
+        isinstance(count, Integral)
+        and not isinstance(count, bool)
+        and 0 <= int(count) <= MOST_COMPONENTS
     ):
         raise DataError(
             f"components= must be a whole number from 0 to {MOST_COMPONENTS}, not {count!r}."

@@ -22,7 +22,7 @@ PLINK_MAGIC = b"\x6c\x1b"
 _RAW_HEADER = re.compile(rb"\s*#?FID\s+IID\s+PAT\s+MAT\s+SEX\s+PHENOTYPE\s")
 _COMPRESSIONS = ("", ".gz", ".zst")
 # The endings of each part of a set. PLINK 2 also takes a .pgen with a .bim and a .fam.
-_PARTS = {
+_PARTS: dict[str, dict[str, tuple[str, ...]]] = {
     ".bed": {"variants": (".bim",), "samples": (".fam",)},
     ".pgen": {"variants": (".pvar", ".bim"), "samples": (".psam", ".fam")},
 }

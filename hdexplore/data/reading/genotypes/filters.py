@@ -60,6 +60,7 @@ def apply_filters(stored: Stored, filters: Filters) -> tuple[Panel, list[str]]:
     frequency = _frequencies(calls, counts, kinds == "X", rows[sex[rows] == MALE])
     commonest = np.maximum(np.maximum(counts[:, 0], counts[:, 1]), counts[:, 2])
     reasons = {
+        "with a negative position, as PLINK does": variants["position"].to_numpy() < 0,
         "on chromosome Y, which females lack": (kinds == "Y") & (sex[rows] == FEMALE).any(),
         f"with a call rate below {percent(rate)} (min_call_rate=)": (
             called < (rate - _ROUNDING) * len(rows)

@@ -72,7 +72,7 @@ def sample_list(grid: Grid, name: str) -> pd.DataFrame:
     """The cells of a .fam or a .psam under their headings."""
     hashed = grid.buffer[grid.rows[:, 1]] == ord("#")
     body = grid[~hashed]
-    headers = (grid.text(i).removeprefix("#") for i in np.flatnonzero(hashed))
+    headers = (grid.text(i).removeprefix("#") for i in np.flatnonzero(hashed).tolist())
     header = next((line.split() for line in headers if line.startswith(("FID", "IID"))), None)
     if header is None and len(body) and body.row(0)[:2] == ["FID", "IID"]:
         header, body = body.row(0), body[1:]

@@ -54,8 +54,10 @@ def samples_of(people: People, sheet: Sheet, id_column: str | None) -> Samples:
     if fid is None:
         return other
     key = next(iter(other.identifiers))
-    ids = _known_as(people, *sheet.labels([fid, iid]))
-    names, identifiers = other.cells.names, {**other.identifiers, key: ids}
+    families, individuals = sheet.labels([fid, iid])
+    names = other.cells.names
+    identifiers = {**other.identifiers, key: _known_as(people, families, individuals)}
+    identifiers |= {j: families for j, name in enumerate(names) if name == sheet.names[fid]}
     spare = sheet.names[fid] if people.families is not None else None
     kept = [j for j, name in enumerate(names) if name != spare]
     identifiers = {kept.index(j): labels for j, labels in identifiers.items() if j in kept}

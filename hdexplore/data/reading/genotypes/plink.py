@@ -66,9 +66,9 @@ def read_bed(files: Fileset) -> Stored:
 
 
 def _has_spare_calls(packed: Codes, n: int) -> bool:
-    """Other programs fill with other bits, but only calls differ from variant to variant."""
-    spare = packed[:: -(-len(packed) // 200), -1] >> (2 * (n % 4))
-    return bool((spare != spare[0]).any())
+    """Programs fill with various bits, but only a sample is heterozygous at just some variants."""
+    heterozygous = (packed[:: -(-len(packed) // 200), -1] >> (2 * (n % 4))) & 3 == 2
+    return bool(heterozygous.any() and not heterozygous.all())
 
 
 def read_pgen(files: Fileset) -> Stored:

@@ -71,7 +71,7 @@ def _plain(line: Codes, allele: int, alleles: int, out: Dosages) -> bool:
         out[j] = np.int8(first == wanted) + np.int8(second == wanted) - np.int8(blank)
     for j in range(len(out) - 1):
         faults |= np.uint8(line[4 * j + 3] != np.uint8(_TAB))
-    return faults == 0
+    return not faults
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -81,16 +81,19 @@ class GenotypeTable(Table):
         coding: dict[str, Any] = {"family": family, "event": event, "reference": reference}
         data = self._assemble(roles, fixed, unwanted, components, coding)
 
-        shared = {"covariates": covariates, "exclude": exclude, "groups": groups}
-        shared |= {"components": components}
-        taken = {self.columns[j] for j in roles.used if j != roles.target}
-        others = (name for name in self.response_choices if name not in taken)
-        traits = {name: shared for name in others if self._needs_no_contrast(name)}
-        own = {data.response: shared | coding}
-        return replace(data, traits=Responses(self, own | traits | own))
+        shared: dict[str, Any] = {"covariates": covariates, "exclude": exclude}
+        shared |= {"groups": groups, "components": components}
+        taken = {self.columns[j] for j in roles.used}
+        traits = {name: shared for name in self._plain_responses if name not in taken}
+        return replace(data, traits=Responses(self, {data.response: shared | coding} | traits))
 
     def _assemble(
-        self, roles: Roles, fixed: Ints, unwanted: Ints, components: int | None, coding: Any
+        self,
+        roles: Roles,
+        fixed: Ints,
+        unwanted: Ints,
+        components: int | None,
+        coding: dict[str, Any],
     ) -> Dataset:
         panel = self._without(np.union1d(fixed, unwanted))
         samples = distinct(tuple(self._labels(0)))[0]
@@ -196,11 +199,12 @@ class GenotypeTable(Table):
                 notes.append(f"-9 in {short(read.names[0])} is a number, as -8 or -10 occurs too.")
         return notes
 
-    def _needs_no_contrast(self, name: str) -> bool:
-        classes = len(self.levels(name))
-        return classes == 2 or (
-            classes == 0 and not self._take(self._positions(name)).missing().all()
-        )
+    @cached_property
+    def _plain_responses(self) -> list[str]:
+        """The phenotypes that have values, and need no choice of a contrast."""
+        places = self._positions(self.response_choices)
+        filled = (self.columns[j] for j in places if not self._column(j).missing().all())
+        return [name for name in filled if len(self.levels(name)) in (0, 2)]
 
     def _candidates(self) -> list[str]:
         choices = self.response_choices

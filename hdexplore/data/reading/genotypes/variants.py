@@ -31,7 +31,7 @@ def read_sites(member: Member) -> pa.Table:
     count = 0
     for block in blocks(member):
         remarks = block.starting("#")
-        for i in np.flatnonzero(remarks) if header is None else ():
+        for i in np.flatnonzero(remarks).tolist() if header is None else ():
             if block.line(i).startswith("#CHROM"):
                 header = block.line(i)[1:].split()
         body = block[~remarks]
@@ -113,7 +113,7 @@ def genome_order(variants: pd.DataFrame) -> Ints | None:
     return np.lexsort((position, codes))
 
 
-def chromosome_kinds(variants: pd.DataFrame) -> pd.Categorical:
+def chromosome_kinds(variants: pd.DataFrame) -> "pd.Categorical[str]":
     """For each variant "X", "Y", "XY" (pseudo-autosomal), "MT", or "" for an autosome.
 
     PLINK's codes 23 to 26 stand for these, unless a higher number shows another species.
@@ -123,7 +123,7 @@ def chromosome_kinds(variants: pd.DataFrame) -> pd.Categorical:
     human = not any(label.isdecimal() and len(label) == 2 and label > "26" for label in labels)
     known = _SYNONYMS | (_HUMAN_CODES if human else {})
     kinds = ["", *_HUMAN_CODES.values()]
-    codes = pd.Index(kinds).get_indexer([known.get(label, label) for label in labels]).clip(0)
+    codes = pd.Index(kinds).get_indexer(pd.Index([known.get(k, k) for k in labels])).clip(0)
     return pd.Categorical.from_codes(codes[chromosome.codes.to_numpy()], pd.Index(kinds))
 
 
