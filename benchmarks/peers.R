@@ -35,6 +35,7 @@ job <- switch(peer,
     function() boot.lasso.proj(x, y, B = 100, Z = z)
   }),
   multi.split = function() multi.split(x, y),
+  stability = function() stability(x, y, EV = 1),
   hierinf = function() {
     clvar <- if (ncol(covariates) > 0) covariates
     test_hierarchy(x, y, cluster_var(x), clvar = clvar, family = family)

@@ -74,6 +74,7 @@ splitting = partial(
     "Multi sample splitting",
     partial(hd.desparsified_lasso, method="multi-split"),
 )
+stability = partial(Task, "stability", "Stability selection", hd.stability_selection)
 hierarchy = partial(Task, "hierarchy", "Tree and hierarchical test", hd.hierarchical_test)
 
 YARDSTICK = Race(cv("riboflavin"), "cv.glmnet", 3, recorded=0.54)
@@ -91,6 +92,7 @@ RACES = (
     Race(given_lambda("riboflavin", 1000), "hidimstat", 25, recorded=17.6),
     Race(bootstrap("eyedata"), "boot.lasso.proj", 200, recorded=127, slow=True),
     Race(splitting("riboflavin"), "multi.split", 20, recorded=28.5),
+    Race(stability("riboflavin"), "stability", 5, recorded=1.8),
     Race(hierarchy("riboflavin"), "hierinf", 8, recorded=12.8),
     Race(hierarchy("mice"), "hierinf", 20, recorded=187, slow=True),
 )

@@ -1,0 +1,134 @@
+"""The three views of the Selection page. Each puts its widgets in `settings`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+import hdexplore as hd
+from hdexplore.charts import model_sets, post_selection, stability
+from hdexplore.compute import selection as compute
+from hdexplore.data.wording import percent
+from hdexplore.methods import selection_methods as methods
+from hdexplore.methods.catalogue import Choice
+from hdexplore.methods.confidence_set import LARGEST_SIZE
+from hdexplore.ui import controls, figures, state, tables, text, waiting
+
+_KEPT: dict[str, Any] = {"persist_state": "session"}
+
+
+def stable_variables(settings: DeltaGenerator) -> None:
+    with settings:
+        method = _choose("Method", "stability-method", methods.STABILITY_METHODS)
+        bound = _choose("Bound", "stability-bound", methods.STABILITY_BOUNDS)
+        false = st.select_slider(
+            "False selections accepted on average", (0.2, 0.5, 1.0, 2.0, 5.0), 1.0,
+            format_func="{:g}".format, key="stability-false", **_KEPT,
+        )  # fmt: skip
+        threshold = st.select_slider(
+            "Threshold", (0.6, 0.7, 0.75, 0.8, 0.9), 0.75,
+            format_func=percent, key="stability-threshold", **_KEPT,
+        )  # fmt: skip
+    chosen = {"method": method, "bound": bound, "expected_false": false, "threshold": threshold}
+    result = waiting.result(compute.stability(state.data(), **chosen))
+    text.lead(stability.answer(result), stability.promise(result))
+    figures.show(stability.figure(result), alt="Stability paths")
+    text.notes(stability.notes(result))
+    st.subheader("Variables that were picked", anchor=False)
+    tables.show(stability.table(result), alt="Each variable's frequency", file_name="stability.csv")
+    st.subheader("The three bounds", anchor=False)
+    st.caption(
+        "Each limits the average number of stable variables among those that are picked no more "
+        "often than a typical one. A tighter bound lets the Lasso pick more."
+    )
+    tables.show(stability.bounds_table(result), alt="The three bounds")
+
+
+def after_selection(settings: DeltaGenerator) -> None:
+    data = state.data()
+    with settings:
+        method = _choose("Method", "post-selection-method", methods.POST_SELECTION_METHODS)
+    _stop_if_refused(methods.POST_SELECTION_METHODS[method])
+    lam = state.lambda_for_tests()
+    result = waiting.result(
+        compute.after_selection(data, method=method, level=1 - state.alpha(), lam=lam)
+    )
+    own = "You chose λ after seeing the data, so the intervals have no stated level."
+    text.lead(post_selection.answer(result), post_selection.promise(result) if lam is None else own)
+    if not result.table.empty:
+        figures.show(post_selection.figure(result), alt="Honest and naive intervals")
+        st.caption("A naive fit uses all samples as if the model had been chosen in advance.")
+    text.notes(post_selection.notes(result))
+    if not result.table.empty:
+        st.subheader("Variables that were picked", anchor=False)
+        st.caption("In the data's own units. The adjustment is over the picked variables.")
+        table = post_selection.table(result)
+        tables.show(table, alt="Both intervals of each variable", file_name="after-selection.csv")
+
+
+def models(settings: DeltaGenerator) -> None:
+    data = state.data()
+    with settings:
+        method = _choose("Method", "models-method", methods.MODEL_SET_METHODS)
+        size = st.slider(
+            "Most variables in a model", 1, LARGEST_SIZE, 5, key="models-size", **_KEPT
+        )
+    _stop_if_refused(methods.MODEL_SET_METHODS[method])
+    chosen = {"method": method, "alpha": state.alpha(), "max_size": size}
+    plain = result = waiting.result(compute.models(data, **chosen))
+    key = state.data_key(f"models-terms-{method}-{size}")
+    if terms := [term for term in st.session_state.get(key, ()) if term in plain.terms.index]:
+        result = waiting.optional(compute.models(data, **chosen, terms=terms)) or plain
+    text.lead(model_sets.answer(result), model_sets.promise(result))
+    telling = result.count > 0 and not result.sizes[0]
+    if telling:
+        figures.show(model_sets.figure(result), alt="The simplest models that fit")
+        st.caption(
+            "Each column is a model that fits, and from which nothing can be dropped. Every model "
+            "in the set has a variable from each band."
+        )
+    text.notes(model_sets.notes(result))
+    if telling:
+        st.subheader("Simplest models", anchor=False)
+        tables.show(model_sets.table(result), alt="The simplest models", file_name="models.csv")
+        _stand_ins(result)
+    _terms(plain, key)
+
+
+def _stand_ins(result: hd.ModelSet) -> None:
+    with st.expander("Shares and stand-ins"):
+        st.caption("Shares describe the set. They are not probabilities.")
+        if (result.shares < 1).sum() > 1:
+            figures.show(model_sets.substitutes_map(result), alt="Which variables stand in")
+        tables.show(model_sets.shares_table(result), alt="The share of models with each variable")
+
+
+def _terms(result: hd.ModelSet, key: str) -> None:
+    if result.terms.empty:
+        return
+    with st.expander("Squares and products"):
+        st.caption(
+            "These have p < 0.01 beside their own variables, as one in a hundred does by chance. "
+            "Accept one only if its plot is convincing, and not the work of a few samples."
+        )
+        names = list(result.terms.index)
+        term = st.selectbox("Term to look at", names, key=f"{key}-shown")
+        figures.show(model_sets.term_plot(result, term), alt="The response against the term")
+        st.multiselect("Accept as candidates", names, key=key, select_all=False, **_KEPT)
+
+
+def _choose(label: str, key: str, choices: Mapping[str, Choice]) -> str:
+    with st.container(gap="xxsmall"):
+        titles = controls.titles(choices)
+        chosen = st.selectbox(
+            label, list(choices), format_func=titles.__getitem__, key=key, **_KEPT
+        )
+        st.caption(choices[chosen].assumes)
+    return str(chosen)
+
+
+def _stop_if_refused(method: Choice) -> None:
+    if reason := method.refusal(state.data()):
+        st.warning(text.plain(reason), icon=":material/block:")
+        st.stop()

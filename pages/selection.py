@@ -1,0 +1,25 @@
+"""Selection: the variables picked again and again, their effects, and other models that fit."""
+
+import streamlit as st
+
+from hdexplore.ui import controls, selection
+
+VIEWS = {
+    "Stability": selection.stable_variables,
+    "After selection": selection.after_selection,
+    "Models that fit": selection.models,
+}
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    view = st.segmented_control(
+        "Question",
+        list(VIEWS),
+        default="Stability",
+        required=True,
+        label_visibility="collapsed",
+        key="selection-view",
+        persist_state="session",
+    )
+    settings = st.popover("Settings", icon=":material/tune:").container(width=controls.WIDTH)
+
+VIEWS[view](settings)
