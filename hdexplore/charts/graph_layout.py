@@ -1,0 +1,48 @@
+"""Where to draw the nodes of a graph, with an edge about one unit long."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components, shortest_path
+
+from hdexplore.arrays import Floats, Ints
+
+_STEPS = 60
+_GAP = np.array([1.3, 0.8])
+_ASPECT = 1.5
+
+
+def positions(count: int, first: Ints, second: Ints) -> Floats:
+    """A row (x, y) per node. Connected parts are set in lines like words, the largest first."""
+    graph = coo_array((np.ones(len(first)), (first, second)), (count, count)).tocsr()
+    labels = connected_components(graph, directed=False)[1]
+    distances = shortest_path(graph, directed=False, unweighted=True)
+    parts = sorted((np.flatnonzero(labels == k) for k in np.unique(labels)), key=len, reverse=True)
+    shapes = [_unfolded(distances[np.ix_(part, part)]) for part in parts]
+    boxes = np.array([shape.max(axis=0) + _GAP for shape in shapes])
+    width = max(np.sqrt(_ASPECT * boxes.prod(axis=1).sum()), boxes[:, 0].max())
+    places, corner, bottom = np.empty((count, 2)), np.zeros(2), 0.0
+    for part, shape, box in zip(parts, shapes, boxes, strict=True):
+        if corner[0] + box[0] > width + 1e-9:
+            corner = np.array([0.0, bottom])
+        places[part], bottom = corner + shape, max(bottom, corner[1] + box[1])
+        corner[0] += box[0]
+    return places
+
+
+def _unfolded(distances: Floats) -> Floats:
+    """Stress majorisation (Gansner, Koren and North 2004) from classical scaling."""
+    count = len(distances)
+    if count <= 2:
+        return np.eye(count, 2, -1)
+    # A long chain would be one straight line with no room for names, so it is made to curl.
+    wanted = distances**0.85
+    squares = wanted**2 - np.mean(wanted**2, axis=0)
+    values, vectors = np.linalg.eigh(-(squares - squares.mean(axis=1, keepdims=True)) / 2)
+    points = vectors[:, :-3:-1] * np.sqrt(abs(values[:-3:-1]))
+    points += np.random.default_rng(0).normal(0, 0.05, points.shape)
+    weights = 1 / (wanted + np.diag(np.full(count, np.inf))) ** 2
+    solver = np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + 1 / count)
+    for _ in range(_STEPS):
+        pull = weights * wanted / (np.linalg.norm(points[:, None] - points, axis=2) + 1e-9)
+        points = solver @ (pull.sum(axis=1)[:, None] * points - pull @ points)
+    return np.asarray(points - points.min(axis=0))

@@ -1,0 +1,1 @@
+"""Checks of a model: its residuals, its missing values and its design."""

@@ -1,0 +1,67 @@
+"""The fit that the checks examine: the few variables on which the default tests rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import orth
+
+from hdexplore import work
+from hdexplore.arrays import Floats, Ints
+from hdexplore.data.dataset import Dataset
+from hdexplore.errors import DataError
+from hdexplore.methods.model import Model
+from hdexplore.methods.scores import logistic_fit
+from hdexplore.methods.start import Start
+
+_STAND_INS = 3
+
+
+def check_family(data: Dataset, subject: str) -> None:
+    if data.family not in ("gaussian", "binomial"):
+        raise DataError(f"{subject} need a numeric or a binary response, and this one is neither.")
+
+
+def leading_columns(start: Start) -> Ints:
+    """The default tests' controls, most important first, or else the Lasso's first few."""
+    with work.stage("Finding the variables that matter most"):
+        columns = start.selector.whole.columns
+    return columns if len(columns) else start.pilot.ranked[:_STAND_INS]
+
+
+@dataclass(frozen=True, eq=False)
+class SparseFit:
+    """Least squares, or the logistic fit, on the unpenalised columns and some others."""
+
+    model: Model
+    columns: Ints
+    rows: Floats
+    predictor: Floats
+    weights: Floats
+    basis: Floats
+    """Rows that span `rows`, and are orthonormal in the weights."""
+
+    @classmethod
+    def of(cls, model: Model, columns: Ints) -> "SparseFit":
+        columns = pd.unique(columns)
+        rows, weights = np.vstack([model.unpenalised, model.design.columns(columns)]), None
+        if model.logistic:
+            coef, mean = logistic_fit(model, rows)
+            predictor, weights = coef @ rows, mean * (1 - mean)
+        root = np.ones(model.n) if weights is None else np.sqrt(weights)
+        basis = orth((rows * root).T).T / root
+        if not model.logistic:
+            predictor = model.y @ basis.T @ basis
+        return cls(model, columns, rows, predictor, root**2, basis)
+
+    @property
+    def residual(self) -> Floats:
+        return self.model.y - self.model.mean(self.predictor)
+
+    @property
+    def leverage(self) -> Floats:
+        return np.asarray(np.square(self.basis).sum(axis=0) * self.weights)
+
+    def apart(self, rows: Floats) -> Floats:
+        """What the fit's columns leave of each row."""
+        return rows - (rows * self.weights) @ self.basis.T @ self.basis

@@ -1,0 +1,1 @@
+"""Which variables depend on each other directly, allowing for the rest."""

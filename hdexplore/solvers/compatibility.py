@@ -1,0 +1,56 @@
+"""The compatibility constant, as one convex programme for each pattern of signs.
+
+Each minimises ‖Xb‖² over a simplex on the support and an ℓ₁ ball off it. It is solved on a growing
+working set by non-negative least squares. Any feasible b bounds the minimum from above, and its
+Frank-Wolfe gap from below, so patterns that cannot hold the least value are dropped early.
+"""
+
+import numpy as np
+from scipy.optimize import nnls
+
+from hdexplore import work
+from hdexplore.arrays import Floats, Ints
+
+RADIUS = 3.0
+_STIFFNESS = 1e3  # the weight of the two rows that hold the sums in place
+_ROUNDS = 40
+_ADDED = 12
+_TOLERANCE = 1e-6
+
+
+def compatibility_bounds(inside: Floats, outside: Floats, signs: Floats) -> tuple[float, float]:
+    """Bounds on the least s‖Xb‖² over the rows of `signs`. The columns of X are given as rows."""
+    s, count = len(inside), len(signs)
+    if s + len(outside) < inside.shape[1]:  # Only inner products matter, so fewer rows will do.
+        inside, outside = np.split(np.linalg.qr(np.vstack([inside, outside]).T, "r").T, [s])
+    corners = RADIUS * np.vstack([np.zeros(inside.shape[1]), outside, -outside])
+    sets = [np.zeros(1, np.int64)] * count
+    lower, upper, pending = np.zeros(count), np.inf, np.arange(count)
+    for step in range(_ROUNDS):
+        with work.stage(None, 1 - 0.8**step, 1 - 0.8 ** (step + 1)):
+            found = work.parallel_map(
+                lambda k: _nearest(inside * signs[k, :, None], corners, sets[k]), pending.tolist()
+            )
+        points = np.array([point for point, _ in found])
+        values, pulls = np.square(points).sum(axis=1), points @ corners.T
+        least = (points @ inside.T * signs[pending]).min(axis=1) + pulls.min(axis=1)
+        lower[pending] = np.maximum(lower[pending], 2 * least - values)
+        upper = min(upper, float(values.min()))
+        added = np.argpartition(pulls, min(_ADDED, len(corners) - 1), axis=1)[:, :_ADDED]
+        for k, (_, used), more in zip(pending, found, added, strict=True):
+            sets[k] = np.union1d(used, more)
+        pending = pending[s * (upper - lower[pending]) > _TOLERANCE]
+        if len(pending) == 0:
+            break
+    return s * min(float(lower.min()), upper), s * upper
+
+
+def _nearest(simplex: Floats, corners: Floats, working: Ints) -> tuple[Floats, Ints]:
+    """The point of two summed convex hulls that is nearest to 0, and the corners that it uses."""
+    rows = np.vstack([simplex, corners[working]])
+    first = np.arange(len(rows)) < len(simplex)
+    matrix = np.vstack([rows.T, _STIFFNESS * first, _STIFFNESS * ~first])
+    target = np.repeat([0, _STIFFNESS], [rows.shape[1], 2])
+    weights = nnls(matrix, target, maxiter=50 * len(rows))[0]
+    weights /= np.where(first, weights[first].sum(), weights[~first].sum())
+    return weights @ rows, working[weights[~first] > 0]
