@@ -5,7 +5,16 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from hdexplore.charts import answers, genome, responses, study_answers, verdicts
+from hdexplore.charts import (
+    answers,
+    genome,
+    model_sets,
+    post_selection,
+    responses,
+    stability,
+    study_answers,
+    verdicts,
+)
 from hdexplore.charts.agreement import agreement_grid
 from hdexplore.charts.curves import error_curve, path_plot
 from hdexplore.charts.dendrogram import findings_table
@@ -23,12 +32,16 @@ from hdexplore.methods.cross_validation import CrossValidation
 from hdexplore.methods.hierarchy import HierarchicalTest
 from hdexplore.methods.intervals import Intervals
 from hdexplore.methods.marginal import MarginalScan
+from hdexplore.methods.model_set import ModelSet
 from hdexplore.methods.path import LassoPath
+from hdexplore.methods.post_selection import PostSelection
 from hdexplore.methods.responses import ManyResponses
+from hdexplore.methods.stability import StabilitySelection
 from hdexplore.report.markup import columns, render
 from hdexplore.report.pictures import Dendrogram, forest
 
 _ROWS = 10
+_SELECTION = {StabilitySelection: stability, PostSelection: post_selection, ModelSet: model_sets}
 
 
 def plot(result: object, **options: Any) -> go.Figure | Dendrogram:
@@ -52,6 +65,8 @@ def plot(result: object, **options: Any) -> go.Figure | Dendrogram:
             figure = study_plot(result, **options)
         case SamplePlan():
             figure = power_plot(result, **options)
+        case StabilitySelection() | PostSelection() | ModelSet():
+            figure = _SELECTION[type(result)].figure(result, **options)
         case Dataset():
             matrix = correlation_overview(result, **options).matrix
             figure = correlation_map(matrix, answers.active_variables(result))
@@ -95,6 +110,11 @@ def to_html(result: object) -> str:
         case SamplePlan():
             lead = " ".join(study_answers.plan_answer(result))
             return _card(lead, result.table, "table", list(result.notes))
+        case StabilitySelection() | PostSelection() | ModelSet():
+            charts = _SELECTION[type(result)]
+            name = "minimal" if isinstance(result, ModelSet) else "table"
+            notes = [charts.promise(result), *charts.notes(result)]
+            return _card(charts.answer(result), charts.table(result), name, notes)
         case Dataset():
             lead = f"{answers.describe(result)} {answers.describe_truth(result)}"
             return _card(lead, pd.DataFrame(), notes=list(result.notes))
