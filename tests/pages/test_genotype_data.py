@@ -26,7 +26,7 @@ def test_a_set_is_uploaded_and_what_it_lacks_is_named(open_page, widget, study, 
     assert "a.bim is missing" in app.error[0].value.replace("\\", "")
     send("source", "a.fam", "a.bed", "a.bim")
     assert "no phenotype" in app.info[0].value
-    send("phenotypes", "a.pheno")
+    send("source", "a.pheno", "a.fam", "a.bed", "a.bim")
     widget(app, "selectbox", "Least minor allele frequency").set_value(0.0).run()
     widget(app, "selectbox", "Principal components").set_value(2).run()
     widget(app, "button", "Use these genotypes").click().run()

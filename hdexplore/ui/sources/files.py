@@ -36,7 +36,15 @@ def choose(role: str) -> None:
     """The ways to give a file, and to take it away again."""
     label, about = ROLES[role]
     key = f"upload-{role}"
-    uploader(label, role, key, about)
+    st.file_uploader(
+        label,
+        accept_multiple_files=role == "source",
+        key=key,
+        help=about,
+        on_change=receive,
+        args=(role, key),
+        max_upload_size=-(-limits.FILE_BYTES.value // (1 << 20)),
+    )
     if folder := os.environ.get("HDEXPLORE_DATA_DIR"):
         _from_folder(DataFolder(Path(folder)), role)
     # The uploader forgets its files when the page changes, and the session does not.
@@ -55,27 +63,21 @@ def choose(role: str) -> None:
         st.caption(text.plain(f"{name} is in use, and not {listing(spare)}."))
 
 
-def uploader(label: str, role: str, key: str, about: str | None = None) -> None:
-    """An upload box whose files are put in front of the visitor."""
-    st.file_uploader(
-        label,
-        accept_multiple_files=role == "source",
-        key=key,
-        help=about,
-        on_change=receive,
-        args=(role, key),
-        max_upload_size=-(-limits.FILE_BYTES.value // (1 << 20)),
-    )
-
-
 def receive(role: str, key: str) -> None:
-    """Open what came last to the upload box under `key`: one file, or a PLINK set."""
+    """Open what came last to the upload box under `key`: one file, or a PLINK set.
+
+    One more file that comes with a set is taken for its phenotypes.
+    """
     files, seen = _listed(key), st.session_state.get(f"{key}-seen", ())
     old = sum(file.file_id in seen for file in files)
     chosen = [files[k] for k in latest_set([file.name for file in files], len(files) - old)]
-    st.session_state[f"{key}-seen"] = [file.file_id for file in files]
-    st.session_state[f"{key}-used"] = [file.file_id for file in chosen]
     loading.open_file(role, [(file.name, file.getvalue()) for file in chosen])
+    used = [file.file_id for file in chosen]
+    others = [file for file in files[old:] if file.file_id not in used]
+    if len(chosen) > 1 and len(others) == 1:
+        loading.open_file("phenotypes", [(others[0].name, others[0].getvalue())])
+        used.append(others[0].file_id)
+    st.session_state.update({f"{key}-seen": [file.file_id for file in files], f"{key}-used": used})
 
 
 def _listed(key: str) -> Sequence[UploadedFile]:
@@ -92,7 +94,7 @@ def _from_folder(folder: DataFolder, role: str) -> None:
         st.session_state[key] = None
 
     st.selectbox(
-        f"{ROLES[role][0]}, from the data folder",
+        f"{ROLES[role][0].partition(',')[0]}, from the data folder",
         [name for name in names if role != "source" or not is_companion(name)],
         None,
         key=key,
