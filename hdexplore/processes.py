@@ -7,6 +7,7 @@ stay for a while after a job, and all jobs of this process share them.
 import multiprocessing
 import os
 import pickle
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -24,7 +25,7 @@ from hdexplore.errors import DataError
 _ALONE_SECONDS = 0.15
 _IDLE_SECONDS = 120
 _POLL_SECONDS = 0.1
-_MOST_WORKERS = 16  # Each takes some 200 MB.
+_MOST_WORKERS = 16  # Each takes some 300 MB.
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -85,11 +86,28 @@ def _size() -> int:
 
 @cache
 def _pool() -> Any:
-    return ProcessPoolExecutor(_size(), timeout=_IDLE_SECONDS, env={"OPENBLAS_NUM_THREADS": "1"})
+    return ProcessPoolExecutor(
+        _size(),
+        timeout=_IDLE_SECONDS,
+        initializer=_end_with_parent,
+        env={"OPENBLAS_NUM_THREADS": "1"},
+    )
 
 
 if hasattr(os, "register_at_fork"):  # A forked child must not take over its parent's workers.
     os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot dismiss its workers, which would keep its output open."""
+    parent = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _wake() -> None:

@@ -51,7 +51,11 @@ def bars(study: Study, measure: str, pinned: Study | None = None) -> go.Figure:
             y=titles,
             name=name,
             orientation="h",
-            marker={"color": colours, "pattern": {"shape": "/" * (shown is pinned)}},
+            marker={
+                "color": colours,
+                "opacity": 0.6,
+                "pattern": {"shape": "/" * (shown is pinned)},
+            },
             error_x=_whiskers(own) | {"color": palette.NOT_SIGNIFICANT},
             hovertext=_hovers(own, measure),
             hoverinfo="text",
@@ -79,7 +83,7 @@ def bars(study: Study, measure: str, pinned: Study | None = None) -> go.Figure:
         yaxis={"autorange": "reversed", "type": "category"},
     )
     if (target := described(measure).target(study.settings.alpha)) is not None:
-        figure.add_vline(target, line=_RULE)
+        figure.add_shape(type="line", x0=target, x1=target, y0=0, y1=1, yref="paper", line=_RULE)
         place = {"x": target, "y": 1, "yref": "paper", "yanchor": "bottom"}
         figure.add_annotation(text=_promised(measure, target), showarrow=False, **place)
     return figure
@@ -95,6 +99,8 @@ def curves(study: Study, measure: str, pinned: Study | None = None) -> go.Figure
             if key not in looks:
                 continue
             (colour, symbol), old = looks[str(key)], shown is pinned
+            # Methods often tie, so the first is drawn larger and shows behind the others.
+            first = key == study.settings.methods[0] and not old
             rows = rows if named else rows.sort_values(setting)
             figure.add_scatter(
                 x=_titles(setting, rows[setting].tolist()) if named else rows[setting],
@@ -103,11 +109,11 @@ def curves(study: Study, measure: str, pinned: Study | None = None) -> go.Figure
                 mode="markers" if named else "lines+markers",
                 line={
                     "color": colour,
-                    "width": 1.5 if old else 2.5,
+                    "width": 1.5 if old else 2 + 2 * first,
                     "dash": "dash" if old else None,
                 },
-                marker={"symbol": symbol + "-open" * old, "size": 8, "color": colour},
-                error_y=_whiskers(rows) | {"thickness": 1},
+                marker={"symbol": symbol + "-open" * old, "size": 7 + 6 * first, "color": colour},
+                error_y=_whiskers(rows) | {"thickness": 1, "visible": not old},
                 hovertext=_hovers(rows, measure),
                 hoverinfo="text",
                 offsetgroup=f"{key}{old}" if named else None,
@@ -124,9 +130,7 @@ def curves(study: Study, measure: str, pinned: Study | None = None) -> go.Figure
         yaxis=_SHARE_AXIS if described(measure).share else {"rangemode": "tozero"},
     )
     if (target := described(measure).target(study.settings.alpha)) is not None:
-        figure.add_hline(target, line=_RULE)
-        place = {"y": target, "x": 1, "xref": "paper", "xanchor": "right", "yanchor": "bottom"}
-        figure.add_annotation(text=_promised(measure, target), showarrow=False, **place)
+        _level(figure, target, _promised(measure, target))
     return figure
 
 
@@ -150,9 +154,9 @@ def heat_map(study: Study, measure: str, method: str) -> go.Figure:
         z=z.to_numpy(np.float64),
         x=_titles(across, acrosses),
         y=_titles(up, ups),
-        hovertext=hover.fillna("").to_numpy(),
+        hovertext=hover.astype(object).fillna("").to_numpy(),
         hoverinfo="text",
-        colorscale=[[0, f"rgba({tint}, 0.05)"], [1, f"rgba({tint}, 0.8)"]],
+        colorscale=[[0, f"rgba({tint}, 0.05)"], [1, f"rgba({tint}, 0.5)"]],
         zmin=0,
         zmax=1 if described(measure).share else None,
         showscale=False,
@@ -162,7 +166,8 @@ def heat_map(study: Study, measure: str, method: str) -> go.Figure:
     figure.add_scatter(
         x=_titles(across, acrosses) * len(ups),
         y=np.repeat(_titles(up, ups), len(acrosses)),
-        text=text.fillna("").to_numpy().ravel(),
+        text=text.astype(object).fillna("").to_numpy().ravel(),
+        textfont={"size": 14, "weight": "bold"},
         mode="text",
         hoverinfo="skip",
     )
@@ -177,7 +182,7 @@ def power_plot(plan: SamplePlan) -> go.Figure:
     """The power at each n that was tried, the curve through it, and the answer."""
     table, figure, wanted = plan.table, blank(360), plan.settings.power
     if plan.curve and plan.n:
-        sizes = np.geomspace(max(plan.n / 1.6, plan.least), min(plan.n * 1.6, plan.most), 60)
+        sizes = np.geomspace(*np.clip([plan.n / 1.6, plan.n * 1.6], *table.index[[0, -1]]), 60)
         power, low, high = plan.curve.band(sizes)
         band = {"x": np.append(sizes, sizes[::-1]), "y": np.append(low, high[::-1])}
         quiet = {"hoverinfo": "skip", "showlegend": False}
@@ -205,9 +210,7 @@ def power_plot(plan: SamplePlan) -> go.Figure:
         customdata=table["repeats"],
         hovertemplate="%{y:.0%} in %{customdata} repeats at n = %{x:,}<extra></extra>",
     )
-    figure.add_hline(wanted, line=_RULE)
-    place = {"y": wanted, "x": 0, "xref": "paper", "xanchor": "left", "yanchor": "bottom"}
-    figure.add_annotation(text=f"wanted: {amount('power', wanted)}", showarrow=False, **place)
+    _level(figure, wanted, f"wanted: {amount('power', wanted)}")
     samples = {
         "title": "Samples, n",
         "type": "log",
@@ -217,6 +220,14 @@ def power_plot(plan: SamplePlan) -> go.Figure:
     return figure.update_layout(
         showlegend=True, xaxis=samples, yaxis=_SHARE_AXIS | {"title": "Power"}
     )
+
+
+def _level(figure: go.Figure, height: float, text: str) -> None:
+    """A rule across the chart, named in the margin where no line can run through the words."""
+    figure.add_shape(type="line", x0=0, x1=1, xref="paper", y0=height, y1=height, line=_RULE)
+    place = {"y": height, "x": 1, "xref": "paper", "xanchor": "left"}
+    figure.add_annotation(text=text.replace(": ", "<br>"), showarrow=False, **place)
+    figure.update_layout(margin_r=60)
 
 
 def _rows(study: Study, measure: str) -> pd.DataFrame:

@@ -1,11 +1,12 @@
 """What a study and a plan come to, in sentences."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
 from hdexplore.data.wording import counted, listing, percent
-from hdexplore.experiments.measures import LOCATED, described
+from hdexplore.experiments.measures import described
 from hdexplore.experiments.planner import SamplePlan
 from hdexplore.experiments.registry import METHODS
 from hdexplore.experiments.settings import Scenario
@@ -25,6 +26,17 @@ SETTING_TITLES = {
     "case": "Case",
 }
 NOISE_TITLES = {"gaussian": "Normal", "t3": "Heavy tails", "unequal": "Unequal variances"}
+_NOISE_PHRASES = {"gaussian": "normal errors", "t3": "heavy tails", "unequal": "unequal variances"}
+_PHRASES = {
+    "power": "found {} of the true variables alone",
+    "group_power": "found {} of the true variables alone or in a small group",
+    "false_any": "made a false finding {} of the time",
+    "any_power": "found something true {} of the time",
+    "coverage": "covered {} of the true effects",
+    "null_coverage": "covered {} of the effects that are zero",
+    "screening": "selected all true variables {} of the time",
+    "edge_power": "found {} of the true edges",
+}
 
 
 def step_title(setting: str, value: Any) -> str:
@@ -52,52 +64,58 @@ def main_measure(study: Study) -> str:
 
 def answer(study: Study, measure: str | None = None) -> str:
     """The result for the first method; in a sweep, how `measure` moves."""
-    summary = study.summary
+    summary, measure = study.summary, measure or main_measure(study)
+    if study.varied:
+        summary = summary[summary["measure"] == measure]
     if summary.empty:
         return "No method has given a result yet."
-    so_far = f"After {study.done:,} of {study.total:,} repeats" * (study.done < study.total)
-    if study.varied:
-        rows = summary[summary["measure"] == (measure or main_measure(study))]
-        return f"{so_far}: " * bool(so_far) + _of_sweep(study, rows)
     method = summary["method"].iloc[0]
-    means = summary[summary["method"] == method].set_index("measure")["mean"]
-    said = {key: amount(str(key), value) for key, value in means.items()}
-    parts = []
-    if "power" in said:
-        group = (
-            f" alone and {said['group_power']} in a small group" if "group_power" in said else ""
-        )
-        parts.append(f"found {said['power']} of the true variables{group}")
-    if "false_any" in said:
-        parts.append(f"made a false finding in {said['false_any']} of repeats")
-    if not parts:
-        key = str(means.index[0])
-        parts.append(f"scored {said[key]} on “{described(key).title}”")
-    opening = so_far or f"In {counted(study.done, 'repeat')}"
-    return f"{opening}, {method_title(method)} {', and '.join(parts)}."
+    rows = summary[summary["method"] == method]
+    if study.done < study.total:
+        opening = f"After {study.done:,} of {study.total:,} repeats"
+    else:
+        opening = f"In {counted(study.settings.repeats, 'repeat')}{' each' * bool(study.varied)}"
+    result = _of_sweep(study, rows, measure) if study.varied else _of_scenario(rows)
+    return f"{opening}, {method_title(method)} {result}."
 
 
-def _of_sweep(study: Study, rows: pd.DataFrame) -> str:
-    if rows.empty:
-        return "No method has given this measure yet."
-    measure, method = rows["measure"].iloc[0], rows["method"].iloc[0]
-    rows = rows[rows["method"] == method]
+def _phrase(measure: str, value: float) -> str:
+    form = _PHRASES.get(measure)
+    said = amount(measure, value)
+    return form.format(said) if form else f"had a mean “{described(measure).title}” of {said}"
 
-    def at(row: "pd.Series[Any]") -> str:
-        steps = (f"{_short_title(key)} {step_title(key, row[key]).lower()}" for key in study.varied)
-        return f"{amount(measure, row['mean'])} ({', '.join(steps)})"
 
-    ends = rows.astype(object).iloc[[0, -1]]
+def _of_scenario(rows: pd.DataFrame) -> str:
+    means = dict(zip(rows["measure"], rows["mean"], strict=True))
+    keys = [key for key in ("power", "false_any") if key in means] or list(means)[:1]
+    parts = [_phrase(key, means[key]) for key in keys]
+    if "group_power" in means:
+        parts[0] += f" ({amount('group_power', means['group_power'])} with small groups)"
+    return ", and ".join(parts)
+
+
+def _of_sweep(study: Study, rows: pd.DataFrame, measure: str) -> str:
+    """From the first step to the last; or, where steps have no order, from least to most."""
     if len(study.varied) == 2 or isinstance(rows[study.varied[0]].iloc[0], str):
-        ends = rows.sort_values("mean", kind="stable").astype(object).iloc[[0, -1]]
-    subject = f"For {method_title(method)}, “{described(measure).title}”"
-    if len(rows) == 1:
-        return f"{subject} is {at(ends.iloc[0])}."
-    return f"{subject} goes from {at(ends.iloc[0])} to {at(ends.iloc[1])}."
+        rows = rows.sort_values("mean", kind="stable")
+    first, *rest = rows.to_dict("records")
+
+    def at(row: Mapping[Any, Any]) -> str:
+        return " and ".join(_step(key, row[key]) for key in study.varied)
+
+    last = "".join(f", and {amount(measure, row['mean'])} with {at(row)}" for row in rest[-1:])
+    return f"{_phrase(measure, first['mean'])} with {at(first)}{last}"
 
 
-def _short_title(setting: str) -> str:
-    return f"{setting} =" if setting in ("n", "p") else f"{SETTING_TITLES[setting].lower()}:"
+def _step(setting: str, value: Any) -> str:
+    title = step_title(setting, value)
+    if setting in ("n", "p", "alpha"):
+        return f"{'α' if setting == 'alpha' else setting} = {title}"
+    if setting == "active":
+        return counted(value, "true effect")
+    if setting == "noise":
+        return _NOISE_PHRASES[value]
+    return f"{SETTING_TITLES.get(setting, setting).lower()} {title}"
 
 
 def promise(study: Study) -> str:
@@ -115,21 +133,22 @@ def promise(study: Study) -> str:
         where = " at some step" * bool(study.varied)
         culprits = listing(map(method_title, over))
         return f"{sentence} The 95% interval of {culprits} is above that{where}."
-    return f"{sentence} Whiskers are 95% intervals for Monte Carlo error."
+    return f"{sentence} The charts give 95% intervals for Monte Carlo error."
 
 
 def differences(pinned: Study, present: Study) -> str:
     """How the pinned scenario differs from the present one."""
     old, new = pinned.settings.to_json(), present.settings.to_json()
-    titles = SETTING_TITLES | {"alpha": "α", "repeats": "Repeats", "rng": "Seed"}
     changes = [
-        f"{titles[key]}: {step_title(key, old[key])}"
-        for key in titles
+        _step("seed" if key == "rng" else key, old[key])
+        for key in (*SETTING_TITLES, "alpha", "repeats", "rng")
         if old.get(key) not in (None, new.get(key)) and not isinstance(old[key], list)
     ]
     if old["new_x"] != new["new_x"]:
-        changes.append("A new X for each repeat" if old["new_x"] else "One X")
-    return "; ".join(changes) or "The same scenario"
+        changes.append("a new X for each repeat" if old["new_x"] else "one X")
+    if pinned.design is not present.design and old["design"] == new["design"]:
+        changes.append("other data")
+    return ", ".join(changes) or "the same as now"
 
 
 def signal_size(scenario: Scenario) -> str:
@@ -148,11 +167,8 @@ def signal_size(scenario: Scenario) -> str:
 def plan_answer(plan: SamplePlan) -> tuple[str, str]:
     """The number of samples, and how sure it is."""
     settings = plan.settings
-    how = (
-        "by itself" if settings.find == "variable" else f"or a group of at most {LOCATED} with it,"
-    )
-    goal = f"find a true variable{', ' if settings.find == 'group' else ' '}{how}"
-    chance = f"{percent(settings.power)} of the time"
+    how = "by itself" if settings.find == "variable" else "or its group"
+    goal, chance = f"find a true variable {how}", f"{percent(settings.power)} of the time"
     if plan.n is None:
         best = plan.table["power"].iloc[-1]
         advice = (

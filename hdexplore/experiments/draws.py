@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from hdexplore import limits
 from hdexplore.arrays import Floats
@@ -88,7 +89,7 @@ class Draws:
         return Dataset.from_arrays(
             values[:, : own.p],
             rng.standard_normal(n),
-            values[:, own.p :],
+            pd.DataFrame(values[:, own.p :], columns=own.covariates.columns),
             own.names,
             groups=own.groups is not None and units,
         )

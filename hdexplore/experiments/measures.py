@@ -42,7 +42,7 @@ MEASURES = {
     "false_count": Measure("False findings", "The number of false findings.", share=False),
     "power": Measure("Found alone", "The share of true variables that are found by themselves."),
     "group_power": Measure(
-        "Found in a group",
+        "Found alone or in a group",
         f"The share of true variables that are found alone or in a group of at most {LOCATED}.",
     ),
     "any_power": Measure("Anything found", "The share of repeats with a true finding of any size."),

@@ -9,8 +9,8 @@ from streamlit.delta_generator import DeltaGenerator
 from hdexplore import launch
 from hdexplore.compute.studies import Stream
 from hdexplore.errors import DataError
-from hdexplore.jobs import Job
-from hdexplore.ui import state, text
+from hdexplore.jobs import Job, Request
+from hdexplore.ui import frame, state, text
 
 _Result = TypeVar("_Result")
 
@@ -46,14 +46,16 @@ def show(
         if running and job and job.finished.is_set():
             st.rerun()
         result = so_far()
-        with opening, st.container():
+        with opening, st.container(key="steady"):
             if result is None and not running:
                 text.lead("There is no result to show.")
             else:
                 text.lead(*lead(result, final))
-            if not final:
-                with st.container(horizontal=True, vertical_alignment="center"):
-                    _status(stream, job, result, running=running)
+        if job and running:
+            with frame.heading():
+                _progress(request, job, result)
+        elif not final:
+            _offer_again(request, job.error if job else None)
         if result is not None:
             draw(result)
 
@@ -63,29 +65,31 @@ def show(
 
 def refuse(opening: DeltaGenerator, error: DataError) -> NoReturn:
     """Say why the controls ask for nothing that can be run, and end the page."""
-    with opening:
+    with opening, st.container(key="steady"):
         text.lead("These settings cannot be run.")
-        st.error(text.plain(str(error)), icon=":material/error:")
+    st.error(text.plain(str(error)), icon=":material/error:")
     st.stop()
 
 
-def _status(stream: Stream[Any], job: Job[Any] | None, shown: object, *, running: bool) -> None:
-    request, visitor = stream.request, state.visitor()
-    if job and running:
-        step = "Compiling, on the first launch only" if launch.compiling() else job.step
+def _progress(request: Request[Any], job: Job[Any], shown: object) -> None:
+    step = "Compiling, on the first launch only" if launch.compiling() else job.step
+    with st.container(horizontal=True, vertical_alignment="center", width=340):
         st.progress(job.share, text.plain(f"{step or request.kind}…"))
         if st.button("Stop", key=f"stop-{request.kind}", icon=":material/stop:"):
             st.session_state[f"stopped-{request.kind}"] = request.key, shown
-            visitor.cancel(request)
+            state.visitor().cancel(request)
             st.rerun()
-        return
-    if job and job.error:
-        st.error(text.plain(job.error), icon=":material/error:")
-    else:
-        st.info("Stopped before the end.", icon=":material/block:")
-    if st.button("Run again", key=f"retry-{request.kind}"):
-        visitor.retry(request)
-        st.rerun()
+
+
+def _offer_again(request: Request[Any], error: str | None) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if error:
+            st.error(text.plain(error), icon=":material/error:")
+        else:
+            st.info("Stopped before the end.", icon=":material/block:")
+        if st.button("Run again", key=f"retry-{request.kind}"):
+            state.visitor().retry(request)
+            st.rerun()
 
 
 def _stopped(stream: Stream[_Result]) -> _Result | None:

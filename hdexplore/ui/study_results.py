@@ -27,37 +27,54 @@ _MEASURE = "what-if-measure"
 def chosen_measure(study: Study) -> str:
     """The measure that the visitor has chosen, if the study has it."""
     chosen = st.session_state.get(_MEASURE)
-    return chosen if chosen in study.measures else main_measure(study)
+    return str(chosen) if chosen in set(study.summary["measure"]) else main_measure(study)
 
 
 def show_charts(study: Study, pinned: Study | None) -> None:
     """The chosen measure beside the false findings, and beside the pinned study if it fits."""
     if study.summary.empty:
         return
-    if pinned:
-        fits = pinned.varied == study.varied
-        shown = ("Hatched bars", "Dashed lines", "The lower maps")[len(study.varied)]
-        how = f"{shown} show it." if fits else "It varies other settings, so it is not shown."
-        st.caption(text.plain(f"Pinned: {differences(pinned, study)}. {how}"))
-        pinned = pinned if fits else None
-    present = list(dict.fromkeys(study.summary["measure"]))
-    options = [key for key in study.measures if key in present]
-    with st.container(horizontal=True):
-        if st.session_state.get(_MEASURE) not in options:
-            st.session_state[_MEASURE] = main_measure(study)
-        measure = st.selectbox(
-            "Show", options, format_func=_title, key=_MEASURE, width=236, persist_state="session"
-        )
-        method = study.settings.methods[0]
-        if len(study.varied) == 2:
-            having = study.summary.loc[study.summary["measure"] == measure, "method"].unique()
-            method = st.selectbox("Of", having, format_func=method_title, width=236)
+    fits = pinned is not None and pinned.varied == study.varied
+    present = [key for key in study.measures if key in set(study.summary["measure"])]
+    measure = st.session_state[_MEASURE] = chosen_measure(study)
     panels = [measure, "false_any", *(() if study.varied else _USUAL)]
     panels = [key for key in dict.fromkeys(panels) if key in present]
-    for row in range(0, len(panels), 2):
-        for key, column in zip(panels[row:], st.columns(2, gap="medium"), strict=False):
-            with column:
-                _panel(study, key, method, pinned)
+    columns = [column for _ in panels[::2] for column in st.columns(2, gap="medium")]
+    method = study.settings.methods[0]
+    for key, column in zip(panels, columns, strict=False):
+        with column.container(gap=None):
+            with st.container(
+                horizontal=True, vertical_alignment="center", height=44, border=False
+            ):
+                if key == measure:
+                    method = _choose(study, present, measure)
+                else:
+                    st.markdown(f"**{_title(key)}**", help=described(key).meaning)
+            _panel(study, key, method, pinned if fits else None)
+    if pinned:
+        shown = ("Hatched bars", "Dashed lines", "The lower maps")[len(study.varied)]
+        which = f"the pinned scenario ({differences(pinned, study)})"
+        unfit = f"The charts leave out {which}, as it varies other settings."
+        st.caption(text.plain(f"{shown} show {which}." if fits else unfit))
+
+
+def _choose(study: Study, measures: list[str], measure: str) -> str:
+    """Draw the choice of the first chart's measure, and return the method of a heat map."""
+    st.selectbox(
+        "Measure",
+        measures,
+        format_func=_title,
+        key=_MEASURE,
+        label_visibility="collapsed",
+        persist_state="session",
+        width=230 if len(study.varied) < 2 else "stretch",
+    )
+    having = study.summary.loc[study.summary["measure"] == measure, "method"].unique().tolist()
+    if len(study.varied) < 2:
+        return str(having[0])
+    return str(
+        st.selectbox("Method", having, format_func=method_title, label_visibility="collapsed")
+    )
 
 
 def _title(measure: str) -> str:
@@ -65,7 +82,6 @@ def _title(measure: str) -> str:
 
 
 def _panel(study: Study, measure: str, method: str, pinned: Study | None) -> None:
-    st.markdown(f"**{_title(measure)}**", help=described(measure).meaning)
     if len(study.varied) < 2:
         draw = charts.curves if study.varied else charts.bars
         figures.show(draw(study, measure, pinned), alt=_title(measure))
