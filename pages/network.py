@@ -10,15 +10,8 @@ from hdexplore.methods.networks.nodes import located_variables
 from hdexplore.ui import analyses, checks, controls, figures, state, tables, text, waiting
 
 MODELS = {"automatic": "To suit the variables", "gaussian": "Gaussian", "ising": "Ising"}
+EDGE_TITLES = {key: ADJUSTMENTS[key].title for key in EDGE_ADJUSTMENTS}
 SOURCES = ("Around the findings", "Most variable", "My choice")
-CLOSEST = 5
-
-
-def choice(label: str, titles: dict[str, str]) -> str:
-    key = f"network {label}"
-    return st.selectbox(
-        label, list(titles), format_func=titles.get, key=key, persist_state="session"
-    )
 
 
 data = state.data()
@@ -36,10 +29,10 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     finder = st.container()
     with st.popover("Settings", icon=":material/tune:"), st.container(width=controls.WIDTH):
         settings = {
-            "model": choice("Model", MODELS),
-            "method": choice("Method", controls.titles(NETWORK_METHODS)),
+            "model": checks.choice("network_model", "Model", MODELS),
+            "method": checks.choice("network_method", "Method", controls.titles(NETWORK_METHODS)),
         }
-        adjustment = choice("Adjustment", {key: ADJUSTMENTS[key].title for key in EDGE_ADJUSTMENTS})
+        adjustment = checks.choice("edge_adjustment", "Adjustment", EDGE_TITLES)
 
 found: list[str] = []
 if source == "Around the findings":
@@ -48,7 +41,9 @@ if source == "Around the findings":
     request = compute.network_of_findings(analyses.hierarchy_request(), test, **settings)
     found = located_variables(test)
 elif source == "Most variable":
-    count = st.select_slider("How many", (10, 20, 50, 100, 200, 500), 50, key="node_count")
+    count = st.select_slider(
+        "How many", (10, 20, 50, 100, 200, 500), 50, key="node_count", width=420
+    )
     with opening:
         variables = waiting.result(compute.most_variable(data, count))
     request = compute.network(data, variables, **settings)
@@ -74,8 +69,8 @@ if source == "Around the findings" and not found:
 if network.edges.empty:
     st.subheader("Closest pairs", anchor=False)
     st.caption("None of these is significant. More samples, or fewer variables, would help.")
-    tables.show(network.pairs.head(CLOSEST), alt="The pairs that came closest")
+    tables.show(charts.edge_table(network), alt="The pairs that came closest")
 else:
     st.subheader("Edges", anchor=False)
-    tables.show(network.edges, alt="The edges", file_name="edges.csv")
+    tables.show(charts.edge_table(network), alt="The edges", file_name="edges.csv")
 text.notes(charts.notes(network))

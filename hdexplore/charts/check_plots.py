@@ -34,8 +34,9 @@ def residual_axes(tests: ResidualTests, alpha: float) -> list[str]:
 def residual_plot(tests: ResidualTests, against: str = FITTED) -> go.Figure:
     """The residuals along the fit, a variable or a covariate, with their means in bins."""
     data = tests.data
+    x: Floats
     if against == FITTED:
-        x, title = tests.fitted.to_numpy(), "Fitted value"
+        x, title = tests.fitted.to_numpy(np.float64), "Fitted value"
     elif against in data.covariates:
         x, title = data.covariates[against].to_numpy(), short(against)
     else:
@@ -155,7 +156,7 @@ def _samples(x: Floats, residuals: "pd.Series[float]") -> go.Figure:
         x=x,
         y=residuals.to_numpy(),
         mode="markers",
-        marker={"color": palette.SIGNIFICANT, "size": 6 - 3 * many, "opacity": 0.7 - 0.3 * many},
+        marker={"color": palette.SIGNIFICANT, "size": 6 - 2 * many, "opacity": 0.7 - 0.15 * many},
         customdata=list(map(label, residuals.index)),
         hovertemplate="<b>Sample %{customdata}</b><br>Residual %{y:.3g}<extra></extra>",
         showlegend=False,

@@ -1,6 +1,7 @@
 """What each check means for the findings, and what to do next."""
 
 from dataclasses import dataclass
+from math import ceil, floor
 
 import pandas as pd
 
@@ -9,6 +10,7 @@ from hdexplore.methods.checks.diagnostics import DesignDiagnostics
 from hdexplore.methods.checks.missing import MissingSensitivity, columns_with_gaps
 from hdexplore.methods.checks.residuals import RESIDUAL_METHODS, ResidualTests
 
+_NARROW = 0.9  # an irrepresentable value
 _WELL_POSED = 0.1  # a compatibility constant
 
 
@@ -47,7 +49,7 @@ def residual_notes(tests: ResidualTests) -> list[str]:
 def fill_table(result: MissingSensitivity) -> pd.DataFrame:
     """The fills as text, since a category's are no numbers."""
     fills = result.fills[["low", "high"]].map(lambda v: v if isinstance(v, str) else f"{v:.3g}")
-    return result.fills.assign(**fills)
+    return result.fills[["gaps"]].join(fills.add_suffix("_fill"))
 
 
 def of_residuals(tests: ResidualTests, alpha: float) -> Reading:
@@ -142,6 +144,7 @@ def of_missing(result: MissingSensitivity) -> Reading:
 def of_design(result: DesignDiagnostics) -> Reading:
     support, value = listing(result.support.index, 3), result.irrepresentable
     given = f"If the true effects are those of {support}"
+    advice = "Report what Intervals and Hierarchy find, as they do not need this condition."
     if value == float("inf"):
         answer = f"No method can separate the effects of {support}: they reproduce each other."
         advice = "Test them as a group on the Hierarchy page, or name fewer variables."
@@ -151,9 +154,14 @@ def of_design(result: DesignDiagnostics) -> Reading:
             f"{given}, the Lasso will tend to pick others too, such as {listing(mimics[:3])}, so "
             "its selection is no list of findings."
         )
-        advice = "Report what Intervals and Hierarchy find, as they do not need this condition."
+    elif value >= _NARROW:
+        mimics = result.table.index[result.table["irrepresentable"] >= _NARROW]
+        answer = (
+            f"{given}, the Lasso can only just tell them from {listing(mimics, 3)}, so a little "
+            "noise will change its selection."
+        )
     else:
-        answer = f"{given}, no other variable mimics them enough to mislead the Lasso for good."
+        answer = f"{given}, no other variable mimics them enough to mislead the Lasso."
         advice = (
             "With strong effects it can select just these. Noise can still add others, so report "
             "what Intervals and Hierarchy find."
@@ -163,9 +171,9 @@ def of_design(result: DesignDiagnostics) -> Reading:
 
 
 def compatibility_range(result: DesignDiagnostics) -> str:
-    """Both ends, as the search may not have closed the gap."""
-    low, high = (f"{round(bound, 4):.3g}" for bound in result.compatibility)
-    return f"{low} to {high}"
+    """Both ends, rounded outwards."""
+    low, high = result.compatibility
+    return f"{floor(low * 1000 + 1e-6) / 1000:g} and {max(ceil(high * 1000 - 1e-6), 1) / 1000:g}"
 
 
 def of_compatibility(result: DesignDiagnostics) -> str:
@@ -183,6 +191,6 @@ def of_compatibility(result: DesignDiagnostics) -> str:
     else:
         meaning = "The bounds are too far apart to say how accurate the Lasso's estimates are."
     return (
-        f"The compatibility constant lies in the range {compatibility_range(result)}, where 1 is "
+        f"The compatibility constant lies between {compatibility_range(result)}, where 1 is "
         f"ideal. {meaning}"
     )

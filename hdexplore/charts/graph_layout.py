@@ -1,7 +1,7 @@
 """Where to draw the nodes of a graph, with an edge about one unit long."""
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, shortest_path
 
 from hdexplore.arrays import Floats, Ints
@@ -11,11 +11,15 @@ _GAP = np.array([1.3, 0.8])
 _ASPECT = 1.5
 
 
+def components(count: int, first: Ints, second: Ints) -> Ints:
+    """For each node, a label that all nodes connected with it share."""
+    return np.asarray(connected_components(_graph(count, first, second), directed=False)[1])
+
+
 def positions(count: int, first: Ints, second: Ints) -> Floats:
     """A row (x, y) per node. Connected parts are set in lines like words, the largest first."""
-    graph = coo_array((np.ones(len(first)), (first, second)), (count, count)).tocsr()
-    labels = connected_components(graph, directed=False)[1]
-    distances = shortest_path(graph, directed=False, unweighted=True)
+    labels = components(count, first, second)
+    distances = shortest_path(_graph(count, first, second), directed=False, unweighted=True)
     parts = sorted((np.flatnonzero(labels == k) for k in np.unique(labels)), key=len, reverse=True)
     shapes = [_unfolded(distances[np.ix_(part, part)]) for part in parts]
     boxes = np.array([shape.max(axis=0) + _GAP for shape in shapes])
@@ -29,11 +33,15 @@ def positions(count: int, first: Ints, second: Ints) -> Floats:
     return places
 
 
+def _graph(count: int, first: Ints, second: Ints) -> csr_array:
+    return csr_array((np.ones(len(first)), (first, second)), (count, count))
+
+
 def _unfolded(distances: Floats) -> Floats:
     """Stress majorisation (Gansner, Koren and North 2004) from classical scaling."""
     count = len(distances)
     if count <= 2:
-        return np.eye(count, 2, -1)
+        return np.array([[0, 0], [0.85, 0.5]])[:count]
     # A long chain would be one straight line with no room for names, so it is made to curl.
     wanted = distances**0.85
     squares = wanted**2 - np.mean(wanted**2, axis=0)

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from hdexplore.arrays import Floats
 from hdexplore.charts import answers, palette, verdicts
-from hdexplore.charts.graph_layout import positions
+from hdexplore.charts.graph_layout import components, positions
 from hdexplore.charts.layout import blank, label, marked_name
 from hdexplore.data.wording import counted, listing, percent, short
 from hdexplore.methods.networks.network import NETWORK_METHODS, Network
@@ -18,6 +18,9 @@ _SIGNS = {
     1: ("Rise together", palette.CORRELATION[-1][1], "solid"),
     -1: ("One falls as the other rises", palette.CORRELATION[0][1], "dash"),
 }
+_ENDS = ["source", "target"]
+_LOOSE = 8  # nodes with no line
+_ALIKE = 0.7  # a correlation
 _WIDTHS = (1.5, 3, 4.5, 6)
 
 
@@ -64,62 +67,103 @@ def notes(network: Network) -> list[str]:
     return [size[network.model], absent, *(note for note in network.notes if note != assumes)]
 
 
+def edge_table(network: Network, closest: int = 5) -> pd.DataFrame:
+    """The edges, or else the pairs that came closest, as a reader's table."""
+    edges = network.edges
+    pairs = network.pairs.head(closest)[list(edges)] if edges.empty else edges
+    return pairs.rename(columns={"source": "variable", "target": "linked_to"})
+
+
 def network_graph(
     network: Network, found: Collection[str] = (), focus: str | None = None
 ) -> go.Figure:
     """Draw the edges. Nodes in `found` stand out, and all but `focus` and its neighbours fade."""
-    edges, names = network.edges, pd.Index(network.nodes)
-    ends = np.array([names.get_indexer(pd.Index(edges[end])) for end in ("source", "target")])
-    places = positions(len(names), *ends)
-    lit = names.isin(names if focus is None else [focus, *_neighbours(edges, focus)])
+    edges, alike = network.edges, _merely_correlated(network)
+    active, names = answers.active_variables(network.data), pd.Index(network.nodes)
+    links = pd.concat([edges, alike])[_ENDS].to_numpy()
+    loose = names[~names.isin([*links.ravel(), *found, *active, focus])]
+    names = names.drop(loose[_LOOSE:])
+    ends = names.get_indexer(pd.Index(links.ravel())).reshape(-1, 2).T
+    places, direct = positions(len(names), *ends), ends[:, : len(edges)]
     width, height = np.ptp(places, axis=0)
-    figure = blank(int(np.clip(130 + 750 * height / max(width, 6), 260, 720)))
-    near = np.asarray(names == focus)[ends].any(axis=0) | (focus is None)
-    _draw_edges(figure, edges.assign(near=near), places[ends], network.strength)
-
-    active, degree = (
-        answers.active_variables(network.data),
-        np.bincount(ends.ravel(), None, len(lit)),
-    )
-    marked = names.isin(found)
-    named = marked | names.isin(active) | (lit & (lit.sum() <= _NAMED))
-    for title, part, colour, symbol in (
-        ("Variable", ~marked, palette.NOT_SIGNIFICANT, "circle"),
-        ("In the findings", marked, palette.LASSO, "diamond"),
-    ):
-        verdict = "significant" if title == "In the findings" else "not significant"
+    figure = blank(int(np.clip(150 + 750 * height / max(width, 6), 280, 640)))
+    if len(alike):
         figure.add_scatter(
-            x=places[part, 0],
-            y=places[part, 1],
-            name=title,
-            showlegend=verdict == "significant",
-            mode="markers+text",
-            text=[
-                marked_name(name, verdict, active=name in active) * bool(shown)
-                for name, shown in zip(names[part], (named & lit)[part], strict=True)
-            ],
-            textposition="top center",
-            textfont={"size": 11},
-            cliponaxis=False,
-            marker={
-                "color": colour,
-                "symbol": symbol,
-                "size": (9 if len(names) <= _NAMED else 6) + 2.5 * np.sqrt(degree[part]),
-                "opacity": np.where(lit[part], 1, 0.25),
-                "line": {"width": 0},
-            },
-            customdata=[
-                [label(name), label(listing(_neighbours(edges, name), 4) or "none", None)]
-                for name in names[part]
-            ],
-            hovertemplate="<b>%{customdata[0]}</b><br>Links: %{customdata[1]}<extra></extra>",
+            **_segments(places[ends[:, len(edges) :]]),
+            name="Correlated, no direct link shown",
+            line={"color": palette.NOT_SIGNIFICANT, "dash": "dot", "width": 1},
+            opacity=0.7 if focus is None else 0.2,
         )
-    side = 0.3 + 0.07 * width
+    near = np.asarray(np.asarray(names == focus)[direct].any(axis=0) | (focus is None))
+    _draw_edges(figure, edges.assign(near=near), places[direct], network.strength)
+
+    # A name goes on the side that faces away from the node's lines.
+    pull = np.bincount(ends.ravel(), (places[ends[::-1], 1] - places[ends, 1]).ravel(), len(names))
+    nodes = pd.DataFrame(places, names, ["x", "y"]).assign(
+        found=names.isin(found),
+        active=names.isin(active),
+        lit=names.isin(names if focus is None else [focus, *_neighbours(edges, focus)]),
+        links=pd.Series({name: _neighbours(edges, name) for name in names}),
+        side=np.where(pull < 0, "bottom center", "top center"),
+    )
+    _draw_nodes(figure, nodes)
+    if len(loose) > _LOOSE:
+        note = f"Not drawn: {counted(len(loose) - _LOOSE, 'more variable')} with no link"
+        figure.add_annotation(text=note, x=0, y=0, xref="paper", yref="paper", showarrow=False)
+    side = max(0.4 + 0.08 * width, 2 - width / 2)
     return figure.update_layout(
         hovermode="closest",
         xaxis={"visible": False, "range": [-side, width + side]},
-        yaxis={"visible": False, "range": [height + 0.4, -0.5 - 0.03 * height]},
+        yaxis={"visible": False, "range": [1.08 * height + 0.5, -0.4 - 0.04 * height]},
     )
+
+
+def _merely_correlated(network: Network) -> pd.DataFrame:
+    """The most correlated pairs that no chain of edges joins, as many as two to a node."""
+    pairs, nodes = network.pairs, pd.Index(network.nodes)
+    ends = nodes.get_indexer(pd.Index(pairs[_ENDS].to_numpy().ravel())).reshape(-1, 2).T
+    part = components(len(nodes), *ends[:, pairs["p_adjusted"] <= network.alpha])
+    size = pairs["correlation"].abs() * (part[ends[0]] != part[ends[1]])
+    return pairs.reindex(size[size >= _ALIKE].nlargest(2 * len(nodes)).index)
+
+
+def _draw_nodes(figure: go.Figure, nodes: pd.DataFrame) -> None:
+    few = nodes["lit"].sum() <= _NAMED
+    for found, part in nodes.groupby("found"):
+        verdict = "significant" if found else "not significant"
+        named = part["lit"] & (part["found"] | part["active"] | few)
+        figure.add_scatter(
+            x=part["x"],
+            y=part["y"],
+            name="In the findings",
+            showlegend=bool(found),
+            mode="markers+text",
+            text=[
+                marked_name(name, verdict, active=active) * shown
+                for name, active, shown in zip(part.index, part["active"], named, strict=True)
+            ],
+            textposition=part["side"].tolist(),
+            textfont={"size": 12},
+            cliponaxis=False,
+            marker={
+                "color": palette.LASSO if found else palette.NOT_SIGNIFICANT,
+                "symbol": "diamond" if found else "circle",
+                "size": (10 if len(nodes) <= _NAMED else 6) + 2.5 * part["links"].map(len) ** 0.5,
+                "opacity": np.where(part["lit"], 1, 0.25),
+                "line": {"width": 0},
+            },
+            customdata=[
+                [label(str(name)), label(listing(links, 4) or "none", None)]
+                for name, links in part["links"].items()
+            ],
+            hovertemplate="<b>%{customdata[0]}</b><br>Links: %{customdata[1]}<extra></extra>",
+        )
+
+
+def _segments(ends: Floats) -> dict[str, object]:
+    """One trace of lines between (2, lines, 2) ends."""
+    x, y = np.vstack([ends, np.full((1, *ends.shape[1:]), np.nan)]).T.reshape(2, -1)
+    return {"x": x, "y": y, "mode": "lines", "hoverinfo": "skip"}
 
 
 def _draw_edges(figure: go.Figure, edges: pd.DataFrame, ends: Floats, strength: str) -> None:
@@ -132,17 +176,13 @@ def _draw_edges(figure: go.Figure, edges: pd.DataFrame, ends: Floats, strength: 
     for rows in styles.assign(width=widths).groupby(["sign", "near", "width"]).indices.values():
         sign, near = styles.iloc[rows[0]]
         name, colour, dash = _SIGNS[sign]
-        x, y = np.vstack([ends[:, rows], np.full((1, len(rows), 2), np.nan)]).T.reshape(2, -1)
         figure.add_scatter(
-            x=x,
-            y=y,
+            **_segments(ends[:, rows]),
             name=name,
             legendgroup=name,
             showlegend=bool(near) and name not in listed,
-            mode="lines",
             line={"color": colour, "dash": dash, "width": widths[rows[0]]},
             opacity=0.8 if near else 0.15,
-            hoverinfo="skip",
         )
         listed |= {name} if near else set()
     x, y = ends.mean(axis=0).T
@@ -160,5 +200,5 @@ def _draw_edges(figure: go.Figure, edges: pd.DataFrame, ends: Floats, strength: 
 
 
 def _neighbours(edges: pd.DataFrame, name: str) -> list[str]:
-    ends = edges[["source", "target"]].to_numpy()
+    ends = edges[_ENDS].to_numpy()
     return list(ends[(ends == name)[:, ::-1]])

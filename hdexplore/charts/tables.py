@@ -58,6 +58,21 @@ HEADINGS = {
     "explained": "Share explained",
     "share": "Share of models",
     "term": "Term",
+    "test": "Test",
+    "suspect": "Likeliest cause",
+    "lowest": "Lowest",
+    "highest": "Highest",
+    "significant": "Significant under fills",
+    "column": "Column",
+    "gaps": "Gaps",
+    "low_fill": "Low fill",
+    "high_fill": "High fill",
+    "irrepresentable": "Irrepresentable value",
+    "any_sign": "Under the worst signs",
+    "closest": "Mostly mimics",
+    "linked_to": "Linked to",
+    "partial_correlation": "Partial correlation",
+    "coupling": "Coupling",
 }
 
 

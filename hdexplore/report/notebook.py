@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from hdexplore.charts import (
     answers,
+    check_displays,
     genome,
     model_sets,
     post_selection,
@@ -67,6 +68,8 @@ def plot(result: object, **options: Any) -> go.Figure | Dendrogram:
             figure = power_plot(result, **options)
         case StabilitySelection() | PostSelection() | ModelSet():
             figure = _SELECTION[type(result)].figure(result, **options)
+        case _ if isinstance(result, check_displays.KINDS):
+            figure = check_displays.figure(result, **options)
         case Dataset():
             matrix = correlation_overview(result, **options).matrix
             figure = correlation_map(matrix, answers.active_variables(result))
@@ -115,6 +118,8 @@ def to_html(result: object) -> str:
             name = "minimal" if isinstance(result, ModelSet) else "table"
             notes = [charts.promise(result), *charts.notes(result)]
             return _card(charts.answer(result), charts.table(result), name, notes)
+        case _ if isinstance(result, check_displays.KINDS):
+            return _card(*check_displays.card(result))
         case Dataset():
             lead = f"{answers.describe(result)} {answers.describe_truth(result)}"
             return _card(lead, pd.DataFrame(), notes=list(result.notes))

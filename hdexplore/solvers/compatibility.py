@@ -22,7 +22,8 @@ def compatibility_bounds(inside: Floats, outside: Floats, signs: Floats) -> tupl
     """Bounds on the least s‖Xb‖² over the rows of `signs`. The columns of X are given as rows."""
     s, count = len(inside), len(signs)
     if s + len(outside) < inside.shape[1]:  # Only inner products matter, so fewer rows will do.
-        inside, outside = np.split(np.linalg.qr(np.vstack([inside, outside]).T, "r").T, [s])
+        triangle = np.linalg.qr(np.vstack([inside, outside]).T, mode="r")
+        inside, outside = np.split(np.asarray(triangle).T, [s])
     corners = RADIUS * np.vstack([np.zeros(inside.shape[1]), outside, -outside])
     sets = [np.zeros(1, np.int64)] * count
     lower, upper, pending = np.zeros(count), np.inf, np.arange(count)

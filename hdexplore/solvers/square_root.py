@@ -45,12 +45,12 @@ def solve_scaled(
         now = variance[pending]
         problems = Problems(targets[pending], penalty * np.sqrt(now)[:, None], unpenalised[1:])
         if excluded is not None:
-            problems = replace(problems, excluded=[excluded[b] for b in pending])
+            problems = replace(problems, excluded=[excluded[b] for b in pending.tolist()])
         with work.stage(None, 1 - 0.7**step, 1 - 0.7 ** (step + 1)):
             found = solve_lasso(design, problems)
         residuals[pending], loss = problems.targets - found.predictor, found.train_loss[:, 0]
         done = (abs(now - loss) <= tolerance * now) | (now < floor * start[pending])
-        for k in np.flatnonzero(done):
+        for k in np.flatnonzero(done).tolist():
             columns, values = found.nonzero(k)
             order = np.argsort(-abs(values))
             fits.supports[pending[k]], fits.coefs[pending[k]] = columns[order], values[order]

@@ -18,8 +18,15 @@ def lead(reading: checks.Reading) -> None:
 
 
 def chosen_variables(key: str, label: str, placeholder: str) -> tuple[str, ...]:
-    options = {"label": label, "label_visibility": "visible", "placeholder": placeholder}
-    return tuple(st.multiselect(**search.options(key) | options, select_all=False))
+    options = search.options(key)
+    options.update(label=label, label_visibility="visible", placeholder=placeholder)
+    return tuple(st.multiselect(**options, select_all=False))
+
+
+def choice(key: str, label: str, titles: dict[str, str]) -> str:
+    return st.selectbox(
+        label, list(titles), format_func=titles.__getitem__, key=key, persist_state="session"
+    )
 
 
 def residuals() -> None:
@@ -27,11 +34,8 @@ def residuals() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         axis = st.container()
         with st.popover("Settings", icon=":material/tune:"), st.container(width=controls.WIDTH):
-            titles = controls.titles(RESIDUAL_METHODS)
-            method = st.selectbox(
-                "Method", titles, format_func=titles.get, key="rp_method", persist_state="session"
-            )
-            group = chosen_variables("rp_group", "Also test a group", "Choose its variables")
+            method = choice("residual_method", "Method", controls.titles(RESIDUAL_METHODS))
+            group = chosen_variables("residual_group", "Also test a group", "Choose its variables")
     with opening:
         tests = waiting.result(compute.residual_tests(data, alpha, group=group, method=method))
         lead(checks.of_residuals(tests, alpha))

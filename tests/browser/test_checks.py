@@ -64,8 +64,8 @@ def test_a_numeric_response_with_progress_and_cancel(dashboard, hold):
 
     open_and_cancel(dashboard, "Network", "Network", hold)
     expect(dashboard.lead).to_contain_text("linked directly")
-    dashboard.settle()
-    source = pd.read_csv(dashboard.download())["source"][0]
+    show(dashboard, "Most variable", "of these 50 variables are linked")
+    source = pd.read_csv(dashboard.download())["variable"][0]
     dashboard.choose("Highlight", source)
     expect(dashboard.main).to_contain_text(f"{source} is linked directly to")
 
@@ -90,7 +90,7 @@ def test_genotypes(dashboard):
     expect(dashboard.sidebar).to_contain_text(title)
     dashboard.go("Checks")
     expect(dashboard.main).to_contain_text("The tests look along snp")
-    show(dashboard, "Design", "snp611")
+    show(dashboard, "Design", "those of snp")
     dashboard.go("Network")
     expect(dashboard.lead).to_contain_text("most clearly snp")
     dashboard.main.get_by_role("button", name="Settings").click()

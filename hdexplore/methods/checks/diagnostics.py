@@ -92,7 +92,10 @@ def design_diagnostics(
             with work.stage(None, 0, 0.3):
                 start = Start.of(data, None, rng)
             with work.stage(None, 0.3, 0.5):
-                named = twins.first[leading_columns(start)[: SUPPORT_SIZE.value]]
+                leading = leading_columns(start)[: SUPPORT_SIZE.value]
+            if len(leading) == 0:  # The Lasso selects nothing, so take the first in line.
+                leading = abs(model.design.products(start.pilot.residual[None])).argmax(axis=1)
+            named = twins.first[leading]
         if len(named) == 0:
             raise DataError(
                 "The diagnostics describe a set of variables with effects, and there is none to "

@@ -47,7 +47,8 @@ class Network(Displayable):
 
     Attributes:
         model: "gaussian" or "ising".
-        tests: Every pair: `source`, `target`, its `strength` and `p_value`.
+        tests: Every pair: `source`, `target`, its `strength`, `p_value`, and the `correlation`
+            that allows for the covariates alone.
         family: The number of pairs that the adjustment allows for.
     """
 
@@ -203,6 +204,7 @@ class _Request:
 
     def network(self, model: str, nodes: Nodes, **numbers: Floats) -> Network:
         names, choice = np.array(nodes.names, object), NETWORK_METHODS[self.method]
+        numbers["correlation"] = nodes.correlations()
         tests = pd.DataFrame(
             {"source": names[nodes.first], "target": names[nodes.second]} | numbers
         )

@@ -68,7 +68,7 @@ class Nodes:
         reasons = {"that the covariates reproduce": np.isinf(Nodewise.of(model).spread)}
         if binary:
             reason = f"whose rarer value occurs under {_RAREST} times"
-            reasons[reason] = _rarer_counts(values, names) < _RAREST
+            reasons[reason] = _rarer_counts(values, list(names)) < _RAREST
         for reason, dropped in reasons.items():
             notes += left_out(names[dropped & kept], "variable", reason)
             kept &= ~dropped
@@ -94,13 +94,18 @@ class Nodes:
     def missing(self) -> Flags:
         return np.isnan(self.values)
 
+    def correlations(self) -> Floats:
+        """For each pair, beside the covariates."""
+        x = _unit_rows(self.model, self.model.design.columns(slice(None)))
+        return np.asarray((x @ x.T)[self.first, self.second])
+
     def spins(self) -> Floats:
         """Two-valued nodes as ±1, with 1 for the larger value. A gap gets its predicted mean."""
         standard = self.model.design.columns(slice(None))
         seen = np.where(self.missing, np.nan, standard)
         low, high = np.nanmin(seen, axis=1, keepdims=True), np.nanmax(seen, axis=1, keepdims=True)
         spins = np.clip(2 * (standard - low) / (high - low) - 1, -1, 1)
-        return np.where(self.missing, spins, np.round(spins))
+        return np.asarray(np.where(self.missing, spins, np.round(spins)))
 
 
 def chosen_columns(data: Dataset, variables: Chosen, limit: Limit) -> Ints:
@@ -117,9 +122,14 @@ def chosen_columns(data: Dataset, variables: Chosen, limit: Limit) -> Ints:
 
 
 def located_variables(test: HierarchicalTest) -> list[str]:
-    """The members of the findings of at most 20 variables, from the smallest finding on."""
+    """The members of the findings of at most 20 variables, from the smallest finding on.
+
+    The lead variant stands for a larger finding among genotypes.
+    """
     findings = test.findings[test.findings["size"] <= _LOCATED].sort_values("size", kind="stable")
-    return list(dict.fromkeys(name for names in findings["variables"] for name in names))
+    members = [name for names in findings["variables"] for name in names]
+    leads = test.findings["lead"].dropna() if "lead" in test.findings else ()
+    return list(dict.fromkeys([*members, *leads]))
 
 
 def around_findings(test: HierarchicalTest) -> tuple[str, ...]:
@@ -149,11 +159,15 @@ def _columns(data: Dataset, variables: Chosen) -> Ints:
     return np.arange(data.p) if variables is None else pd.unique(column_numbers(data, variables))
 
 
+def _unit_rows(model: Model, x: Floats) -> Floats:
+    x = x - x @ np.linalg.pinv(model.unpenalised) @ model.unpenalised
+    return np.asarray(x / (np.linalg.norm(x, axis=1, keepdims=True) + 1e-9))
+
+
 def _inflation(data: Dataset, model: Model) -> float:
     """Genomic control (Devlin and Roeder 1999), from pairs of variants far apart in the file."""
-    x = data.design.columns(np.unique(np.linspace(0, data.p - 1, _SAMPLED).astype(np.int64)))
-    x = x - x @ np.linalg.pinv(model.unpenalised) @ model.unpenalised
-    x /= np.linalg.norm(x, axis=1, keepdims=True) + 1e-9
+    sampled = np.unique(np.linspace(0, data.p - 1, _SAMPLED).astype(np.int64))
+    x = _unit_rows(model, data.design.columns(sampled))
     far = (x @ x.T)[np.triu_indices(len(x), max(len(x) // 4, 1))]
     return max(float(np.mean(far**2)) * (model.n - model.u), 1.0)
 

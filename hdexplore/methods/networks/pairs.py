@@ -119,7 +119,7 @@ def ising_edges(nodes: Nodes) -> tuple[Floats, Floats]:
     def confirm(place: int) -> None:
         (seen,), ends = pairs.observed(np.array([place])), spins[pairs.ends[place]]
         rows = np.vstack([model.unpenalised, spins[pairs.controls[place, : pairs.sizes[place]]]])
-        if np.count_nonzero(model.unit_sums(seen * 1.0)) <= len(rows) + 1:
+        if np.count_nonzero(model.unit_sums(seen.astype(np.float64))) <= len(rows) + 1:
             pairs.p_value[place] = 1
             return
         fits = [_logistic_edge(nodes, rows, y, x, seen) for y, x in (ends, ends[::-1])]
@@ -173,7 +173,7 @@ def _slope_p(nodes: Nodes, z: Floats, y: Floats, seen: Flags, size: Ints, boost:
     """For each row, the t test of y on z with the larger of the usual and the sandwich error."""
     model, length = nodes.model, dots(z, z) + _RIDGE
     fitted = z * (dots(z, y) / length)[:, None]
-    errors, units = y - fitted, np.count_nonzero(model.unit_sums(seen * 1.0), axis=1)
+    errors, units = y - fitted, np.count_nonzero(model.unit_sums(seen.astype(np.float64)), axis=1)
     variance = np.maximum(dots(errors, errors) / np.maximum(seen.sum(axis=1), 1), _RIDGE)
     shared = np.ones(len(z))
     if model.groups is not None:
