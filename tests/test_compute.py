@@ -74,7 +74,7 @@ def test_two_visitors_uploading_one_name_at_once_each_get_their_own():
     files = {}
     for name, visitor in visitors.items():
         rows = "".join(f"{i**2 / 7},{np.sin(i)}\n" for i in range(20))
-        file = compute.uploaded_file("source", "table.csv", f"y,{name}\n{rows}".encode())
+        file = compute.uploaded_file("source", [("table.csv", f"y,{name}\n{rows}".encode())])
         files[name] = compute.table({"source": file}, {"source": file.run()})
         visitor.ask(files[name])
     for name, visitor in visitors.items():

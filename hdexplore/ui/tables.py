@@ -32,6 +32,10 @@ _STYLES = {
     **{key: NumberColumn(format="%.2g") for key in ("p_rival", "naive_p_value")},
     **{key: NumberColumn(format="%.2f") for key in ("frequency", "explained", "share")},
     **{key: NumberColumn(format=_NUMBER) for key in ("naive_low", "naive_high", "target")},
+    **{key: NumberColumn(format=_NUMBER) for key in ("lowest", "highest", "irrepresentable")},
+    **{
+        key: NumberColumn(format=_NUMBER) for key in ("any_sign", "partial_correlation", "coupling")
+    },
     "lasso": NumberColumn(format=_NUMBER),
     "relaxed": NumberColumn(format=_NUMBER),
     "ridge": NumberColumn(format=_NUMBER),
