@@ -31,8 +31,11 @@ class Memory:
         Threads that race agree on the winner, with no lock to block a cancellation.
         """
         if key not in self._memory:
-            self._memory.setdefault(key, compute())
+            self.keep(key, compute())
         return cast(_Value, self._memory[key])
+
+    def keep(self, key: Hashable, value: object) -> None:
+        self._memory.setdefault(key, value)
 
     def remembered(self, key: Hashable) -> Any:
         """What `remember` holds for `key`, or None."""

@@ -15,10 +15,11 @@ from scipy.linalg import inv
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints
 from hdexplore.data.design import Design
-from hdexplore.data.genotypes.structure import spread_variants
+from hdexplore.data.genotypes.structure import COMMON, spread
 from hdexplore.methods.model import Model
 
 _MOST_VARIANCE = 4.0  # of all small effects together, over the noise's
+_POLYGENIC = 1.0  # the same for a genome, which is a heritability of one half
 _MOST_UPDATED = 1000
 _KINSHIP_WORK, _KINSHIP_VARIANTS = 1e11, (4096, 20_000)
 
@@ -65,6 +66,8 @@ class Background:
     """The τ that V gives to a column under test: none, if it was left out."""
     inflation: float
     """By how much the scores of the unselected columns vary more than V leads one to expect."""
+    units: float
+    """The number of independent samples that the data are worth."""
     _members: Ints | None
     """The columns in V, if not all."""
     _within: Design
@@ -80,13 +83,15 @@ class Background:
         design = model.design if members is None else model.design.subset(members)
         # An effect that escapes selection is about one standard error, σ/√n, in size.
         # Samples that belong together tell less than their number, which V must not overrate.
-        tau = min(1 / design.n, _MOST_VARIANCE / max(design.p, 1)) * model.units / design.n
+        # Relatives are alike only as far as XX' says.
+        tau = min(1 / design.n, (_POLYGENIC if model.genome else _MOST_VARIANCE) / max(design.p, 1))
+        tau *= 1 if model.genetic else model.units / design.n
         with work.stage("Allowing for small effects"):
             key = "background", tau, design.p
             inverse = model.design.remember(key, lambda: _Inverse.of(design, tau))
         fixed = np.vstack([model.unpenalised, model.y - model.y.mean()])
         own_tau, solved = tau if members is None else 0.0, inverse.solve(design, fixed)
-        return cls(model, tau, own_tau, 1.0, members, design, inverse, fixed, solved)
+        return cls(model, tau, own_tau, 1.0, model.units, members, design, inverse, fixed, solved)
 
     def without(self, columns: Ints) -> "Background":
         """The same with no small effects on `columns`: updated if they are few, else made anew."""
@@ -115,6 +120,18 @@ class Background:
     def solve(self, rows: Floats) -> Floats:
         """V⁻¹ times each row."""
         return self._updated(rows, self._inverse.solve(self._within, rows))
+
+    def column(self, j: int) -> tuple[Floats, Floats]:
+        """Column j as a row, and V⁻¹ times it."""
+        x = self.model.design.columns(np.array([j]))
+        return x, self._updated(x, self._remembered(np.array([j])))
+
+    def probes(self, count: int) -> tuple[Ints, Floats, Floats]:
+        """At most `count` columns at even steps, as numbers and as rows, and V⁻¹ times each."""
+        design = self.model.design
+        columns = np.arange(0, design.p, -(-design.p // count))
+        x, key = design.columns(columns), ("probes", count, self.tau, self._within.p)
+        return columns, x, design.remember(key, lambda: self.solve(x)) if self._within.p else x
 
     def regression(self, columns: Ints) -> tuple[Floats, Floats]:
         """As rows: the unpenalised columns, `columns` and y. Then V⁻¹ times each of them."""
@@ -157,4 +174,4 @@ def _members(model: Model) -> Ints | None:
     if not model.genome:
         return None
     count = int(np.clip(_KINSHIP_WORK / model.n**2, *_KINSHIP_VARIANTS)) if model.mixed else 0
-    return None if count >= model.p else spread_variants(model.design, np.arange(model.p), count)
+    return None if count >= model.p else spread(np.flatnonzero(model.design.scale > COMMON), count)

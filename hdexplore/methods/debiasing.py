@@ -39,17 +39,19 @@ def debiased_estimates(selector: Selector, columns: Ints, form: Noise) -> Estima
         table.record(plain[part], whole.test(model.design.columns(columns[plain[part]]), form))
 
     def estimate_contested(k: int) -> None:
-        j, x = excluded[k], model.design.columns(excluded[k])
+        j = excluded[k]
         without = selector.challenged(selector.search(screened[k]), rivals[k], screened[k])
         beside = selector.search(np.concatenate([j, whole.columns]), without, forced=1)
         controls = Controls(selector.background, beside[beside != j])
-        table.record(places[[k]], controls.test(x, form))
+        table.record(places[[k]], controls.test_column(j[0], form))
         if model.logistic and np.isfinite(table.numbers[1, 0, places[k]]):
             # One step from zero falls short of a large log odds ratio, so start from its own fit.
-            own = controls.given(j).corrected(controls.ridge_directions(x))
+            own = controls.given(j).corrected(
+                controls.ridge_directions(*selector.background.column(j[0]))
+            )
             table.numbers[:2, 0, places[[k]]] = own
         fit = Controls(selector.background, without)
-        scores = fit.test(x, form)
+        scores = fit.test_column(j[0], form)
         table.record(places[[k]], scores, slice(1, 2))
         if (p_value := scores.p_value[0]) < _FAR_TAIL:
             alone, challenged = confront(selector, fit, j[0], j, form)

@@ -19,6 +19,7 @@ _SUM_SHARE = 0.2
 _SUM_FROM = 20  # variables in a group
 _LEADS = 2
 _NEIGHBOURHOOD = 64
+_TAG, _MOST_TAGS = 0.15, 3
 _SETTLED = 0.001
 _HOPELESS = 0.2
 
@@ -77,15 +78,21 @@ class GroupTest:
         strongest = group[np.argsort(rank)[: min(_LEADS, np.isfinite(rank).sum())]]
         if len(strongest) == 0:
             strongest = group[[self._pull[group].argmax()]]
-        leads = []
-        for j in strongest.tolist():
-            fellows = group[np.isinf(rank) & (group != j)]
-            if len(fellows) > _NEIGHBOURHOOD:
-                nearest = np.argpartition(-self._correlations(j)[fellows], _NEIGHBOURHOOD)
-                fellows = fellows[nearest[:_NEIGHBOURHOOD]]
-            columns = self._shortlist.columns[np.append(j, fellows)].tolist()
-            leads.append((columns[0], tuple(sorted(columns))))
+        leads = [self._lead(j, group[np.isinf(rank) & (group != j)]) for j in strongest.tolist()]
+        # Neighbours that tag one effect between them are each weak beside the others.
+        j, selected = int(strongest[0]), group[np.isfinite(rank)]
+        if self._model.genetic and len(selected) > 1:
+            tags = selected[self._correlations(j)[selected] > _TAG * self._model.n]
+            fellows = np.append(group[np.isinf(rank)], tags)
+            leads += [self._lead(k, fellows[fellows != k]) for k in tags.tolist()[:_MOST_TAGS]]
         return leads
+
+    def _lead(self, j: int, fellows: Ints) -> _Lead:
+        if len(fellows) > _NEIGHBOURHOOD:
+            nearest = np.argpartition(-self._correlations(j)[fellows], _NEIGHBOURHOOD)
+            fellows = fellows[nearest[:_NEIGHBOURHOOD]]
+        columns = self._shortlist.columns[np.append(j, fellows)].tolist()
+        return columns[0], tuple(sorted(columns))
 
     def _correlations(self, j: int) -> Floats:
         if j not in self._closeness:
@@ -103,7 +110,7 @@ class GroupTest:
 
         def glance(k: int) -> tuple[Controls, float]:
             fit = Controls(selector.background.without(excluded[k]), selector.search(screened[k]))
-            return fit, self._p_value(fit, columns[k])
+            return fit, float(fit.test_column(columns[k]).p_value[0])
 
         def examine(place: int) -> float:
             k = hopeful[place]
@@ -121,9 +128,6 @@ class GroupTest:
         with work.stage(None, 0.8, 1):
             p_values[hopeful] = work.parallel_map(examine, range(len(hopeful)))
         self._known.update(zip(leads, p_values.tolist(), strict=True))
-
-    def _p_value(self, fit: Controls, j: int) -> float:
-        return float(fit.test(self._model.design.columns(np.array([j]))).p_value[0])
 
     def _against_rivals(self, fit: Controls, j: int, excluded: Ints) -> float:
         """Variable j has to be significant, and to stay so beside any one rival.

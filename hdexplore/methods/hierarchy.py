@@ -1,6 +1,6 @@
 """Hierarchical testing: descend a tree of variables for as long as groups are significant."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -24,6 +24,7 @@ from hdexplore.methods.loci import locate
 from hdexplore.methods.model import checked_share
 from hdexplore.methods.own_trees import OwnTree, build_tree
 from hdexplore.methods.shares import Rule
+from hdexplore.methods.shortlist import memory_of
 from hdexplore.methods.start import GroupTester, Start, checked_draws
 from hdexplore.solvers.tree import Tree
 
@@ -53,6 +54,11 @@ class Search:
             self._raw[tree.root] = 0
         self._importance, self._r_squared = Importance(start), np.full(len(tree.parent), np.nan)
         self._contenders: Intervals | None = None
+
+    def share(self, key: Hashable) -> None:
+        """Pool raw p-values with other searches of this genome that give the same `key`."""
+        if self.start.model.genome and not self.start.lam_given:
+            self._raw = memory_of(self.start.data).remember(key, lambda: self._raw)
 
     def p_adjusted(self, alpha: float) -> Floats:
         adjusted = self._rule.descend(lambda nodes: self._look_up(self._raw, nodes, self._p), alpha)
@@ -243,6 +249,8 @@ def hierarchical_test(
         ready = 0.45 if method == "default" else 0.85
         with work.stage(None, 0.35, ready):
             search = Search(start, built, make_test, Rule(built, rule, shaffer))
+        if method == "default" and isinstance(tree, str):
+            search.share((tree, rule))
         notes += _notes(data, method)
         with work.stage(None, ready, 1):
             return HierarchicalTest(
@@ -265,6 +273,7 @@ def members_of_small_findings(start: Start, largest: int, alpha: float = 0.05) -
     """The columns in those findings of the default test that hold at most `largest`."""
     with work.stage(None, 0, 0.6):
         search = search_from(start)
+        search.share(("average", "inheritance"))
     with work.stage(None, 0.6, 1):
         tree, nodes = search.tree, search.findings(alpha)
     small = [tree.columns(node) for node in nodes if len(tree.columns(node)) <= largest]

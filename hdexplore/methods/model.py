@@ -15,6 +15,7 @@ from hdexplore.data.design import DenseDesign, Design
 from hdexplore.data.twins import find_twins
 from hdexplore.errors import DataError
 from hdexplore.solvers.lasso import Problems, Solutions, solve_lasso
+from hdexplore.solvers.sums import add_by_label
 
 _SEPARATED_LOG_ODDS = 25
 _GENOME = 2_000  # variants
@@ -32,6 +33,7 @@ class Model:
     """Labels from 0 of the samples that belong together."""
     filled: Callable[[Ints], Flags] | None = None
     """For some columns, a row each: whether the cell was missing and has been predicted."""
+    genetic: bool = False
     genome: bool = False
     """Whether the columns are so many variants that the default recipes screen them first."""
     mixed: bool = False
@@ -46,18 +48,9 @@ class Model:
             design, column_of = twins.design, twins.first
         covariates = DenseDesign(data.covariates.to_numpy(np.float64))
         filled = partial(_missing_cells, data.values, column_of)
-        genome = data.genotypes is not None and design.p > _GENOME
-        logistic = data.family == "binomial"
-        return cls(
-            design,
-            data.y,
-            covariates,
-            logistic,
-            data.groups,
-            filled,
-            genome,
-            data.mixed,
-        )
+        logistic, genetic = data.family == "binomial", data.genotypes is not None
+        kind = genetic, genetic and design.p > _GENOME, data.mixed
+        return cls(design, data.y, covariates, logistic, data.groups, filled, *kind)
 
     @property
     def n(self) -> int:
@@ -145,9 +138,10 @@ def _missing_cells(values: Floats, column_of: Ints, columns: Ints) -> Flags:
 
 def sum_by(rows: Floats, labels: Ints) -> Floats:
     """Sum along the last axis within labels, which run from 0 with no gap."""
-    order = np.argsort(labels, kind="stable")
-    starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
-    return np.add.reduceat(rows[..., order], starts, axis=-1)
+    table = np.array(rows, np.float64, order="C").reshape(-1, len(labels))
+    sums = np.zeros((len(table), labels.max() + 1))
+    add_by_label(table, np.array(labels, np.int64), sums)
+    return sums.reshape(*rows.shape[:-1], sums.shape[1])
 
 
 def checked_lambdas(lambdas: object, name: str = "λ") -> Floats:

@@ -33,25 +33,25 @@ def confront(
     be selected, but may have the effect all the same.
     """
     model = selector.model
-    x = model.design.columns(np.array([j]))
-    beside = _on_observed_rows(fit, x, form)
+    alone, beside = _on_observed_rows(fit, j, form)
     stand_ins = np.setdiff1d(fit.columns, selector.whole.columns)
     if len(stand_ins):
-        _, solved = selector.background.regression(stand_ins)
-        closest = stand_ins[abs(solved[model.u : -1] @ x[0]).argmax()]
+        _, solved = selector.background.column(j)
+        closest = stand_ins[abs(model.design.columns(stand_ins) @ solved[0]).argmax()]
         fit = Controls(fit.background, fit.columns[fit.columns != closest])
+        alone = float(fit.test_column(j, form).p_value[0])
     rival = fit.strongest_rival(j, selector.nearest(fit, j, excluded))
-    challenged = _on_observed_rows(fit.given(rival), x, form)
-    return float(fit.test(x, form).p_value[0]), max(beside, challenged)
+    return alone, max(beside, _on_observed_rows(fit.given(rival), j, form)[1])
 
 
-def _on_observed_rows(fit: Controls, x: Floats, form: Noise) -> float:
-    """The p-value without the rows in which a close control was missing.
+def _on_observed_rows(fit: Controls, j: int, form: Noise) -> tuple[float, float]:
+    """The p-value on all rows, and without those in which a close control was missing.
 
     There, x knows part of what the filled cell got wrong, and would inherit the control's effect.
     """
-    model = fit.model
-    close = fit.columns[abs(model.design.columns(fit.columns) @ x[0]) > _CLOSE * model.n]
-    if model.filled and len(close):
-        x = x - fit.apart(x) * model.filled(close).any(axis=0)
-    return float(fit.test(x, form).p_value[0])
+    model, (x, solved) = fit.model, fit.background.column(j)
+    plain = float(fit.test(x, form, solved).p_value[0])
+    close = fit.columns[abs(fit.rows[model.u :] @ x[0]) > _CLOSE * model.n]
+    if not (model.filled and len(close) and (gaps := model.filled(close).any(axis=0)).any()):
+        return plain, plain
+    return plain, float(fit.test(x - fit.apart(x) * gaps, form).p_value[0])

@@ -50,41 +50,47 @@ class Controls:
         model = background.model
         self.model, self.background, self.columns = model, background, columns
         rows, solved = background.regression(columns)
-        self._rows, self._solved = rows[:-1], solved[:-1]
-        self._dual = np.linalg.solve(_steady(self._solved @ self._rows.T), self._solved)
-        self.weighted_residual = solved[-1] - (self._rows @ solved[-1]) @ self._dual
+        self.rows, self._solved = rows[:-1], solved[:-1]
+        self._dual = np.linalg.solve(_steady(self._solved @ self.rows.T), self._solved)
+        self.weighted_residual = solved[-1] - (self.rows @ solved[-1]) @ self._dual
         self._centred = rows[-1]
         # The diagonal of V⁻¹, less what the controls take from it.
         self._kept = background.diagonal - (self._dual * self._solved).sum(axis=0)
         if model.logistic:
-            self.coef, self.mean = logistic_fit(model, self._rows)
+            self.coef, self.mean = logistic_fit(model, self.rows)
             self.weights = self.mean * (1 - self.mean)
         else:
             self.weights = np.ones(model.n)
-        weighted = self._rows * self.weights
-        self._basis = np.linalg.solve(_steady(weighted @ self._rows.T), weighted)
+        weighted = self.rows * self.weights
+        self._basis = np.linalg.solve(_steady(weighted @ self.rows.T), weighted)
         self.residual = model.y - self.mean if model.logistic else self.apart(self._centred)
         # A column that was searched for uses up more than one degree of freedom (Tibshirani 2015).
-        self._left = max(model.units - model.u - len(columns) - 1, 1)
+        self._left = max(background.units - model.u - len(columns) - 1, 1)
         self.freedom = max(self._left - len(columns), 1)
 
     def apart(self, rows: Floats) -> Floats:
         """What is left of each row after the controls, in the fit's weights."""
-        return rows - rows @ self._basis.T @ self._rows
+        return rows - rows @ self._basis.T @ self.rows
 
     def ridge_directions(self, x: Floats, solved: Floats | None = None) -> Floats:
         """What is left of each row after the controls and a ridge regression on all the rest."""
         solved = self.background.solve(x) if solved is None else solved
-        return solved - solved @ self._rows.T @ self._dual
+        return solved - solved @ self.rows.T @ self._dual
 
     def leverage(self) -> Floats:
         """Each sample's share in its own fitted value."""
-        return np.asarray((self._basis * self._rows).sum(axis=0))
+        return np.asarray((self._basis * self.rows).sum(axis=0))
 
-    def test(self, x: Floats, form: Noise = "larger", *, tails: bool = True) -> Scores:
+    def test_column(self, j: int, form: Noise = "larger") -> Scores:
+        x, solved = self.background.column(j)
+        return self.test(x, form, solved)
+
+    def test(
+        self, x: Floats, form: Noise = "larger", solved: Floats | None = None, *, tails: bool = True
+    ) -> Scores:
         """Score each row of x along its ridge direction. Without `tails`, p-values are rough."""
-        model, n, spare = self.model, self.model.n, self.model.n - len(self._rows) - 1
-        ridge = self.ridge_directions(x)
+        model, n, spare = self.model, self.model.n, self.model.n - len(self.rows) - 1
+        ridge = self.ridge_directions(x, solved)
         z, information = self.apart(ridge), dots(ridge, x)
         identified = information > _NEGLIGIBLE * n
         information = np.where(identified, information, n)
@@ -105,7 +111,9 @@ class Controls:
         # The mean of an independent 0/1 value fixes its variance, which leaves no sandwich.
         binomial = model.logistic and model.groups is None
         factor = noise_factor("constant" if binomial else form, constant, terms)
-        factor = factor * self.background.inflation * spare / n * model.units / self.freedom
+        factor = (
+            factor * self.background.inflation * spare / n * self.background.units / self.freedom
+        )
 
         score, slope = z @ self.residual, dots(z * self.weights, x)
         noise = np.where(identified, np.sqrt(variance * factor), np.inf)
@@ -138,7 +146,7 @@ class Controls:
             errors = self.residual - fitted
             typical = np.maximum(dots(errors, errors) / model.n, floor)
             uneven = design_effect(model, z, self.residual)
-            sigma_squared = typical * model.n / (model.n - len(self._rows) - 1)
+            sigma_squared = typical * model.n / (model.n - len(self.rows) - 1)
         terms = sandwich_terms(model, z, errors, fitted, typical)
         return np.maximum(sigma_squared, floor), uneven, terms
 
@@ -158,10 +166,10 @@ class Controls:
 
     def corrected(self, z: Floats) -> tuple[Floats, Floats]:
         """The last control's log odds ratio after one Newton step along z, and its error."""
-        others = self._rows[:-1]
+        others = self.rows[:-1]
         weighted = others * self.weights
         z = z - np.linalg.solve(_steady(weighted @ others.T), weighted @ z.T).T @ others
-        slope = (z * self.weights) @ self._rows[-1]
+        slope = (z * self.weights) @ self.rows[-1]
         variance = np.square(z) @ self.weights * design_effect(self.model, z, self.residual)
         error = np.sqrt(variance * self.background.inflation * self._left / self.freedom) / abs(
             slope

@@ -15,6 +15,7 @@ from hdexplore import work
 from hdexplore.arrays import Flags, Floats, Ints
 from hdexplore.methods.background import Background
 from hdexplore.methods.nodewise import Nodewise
+from hdexplore.methods.noise import design_effect
 from hdexplore.methods.pilot import Pilot, fit_pilots
 from hdexplore.methods.scores import RIVALS, Controls, logistic_fit
 from hdexplore.methods.shortlist import Shortlist
@@ -24,7 +25,7 @@ _FALSE_ENTRIES = 0.1  # expected among p columns of noise
 _RIVAL_PENALTY = 0.05
 _ALIASED = 0.02
 _LIKELIHOOD_ROUNDS = 3
-_FEWEST_OTHERS, _MOST_OTHERS = 20, 500
+_FEWEST_OTHERS, _FEW_OTHERS, _MOST_OTHERS = 20, 50, 500
 _MOST_VARIANTS = 2000  # A genome's threshold lies further out, where an error counts for more.
 _CELLS_AT_ONCE = 1 << 16
 
@@ -36,10 +37,12 @@ class Selector:
         model = pilot.model
         self.model, self.pilot, self.lam, self.shortlist = model, pilot, lam, shortlist
         self.nodewise = Nodewise.of(shortlist.model)
-        spare = model.units - model.u
+        self.background = Background.of(model)
+        if model.genetic and model.groups is not None:
+            self.background = replace(self.background, units=_worth(self.background, pilot))
+        spare = int(self.background.units) - model.u
         freedom = spare - 1 - np.arange(max(spare // 2, 0))
         self._gains = 1 + stdtrit(freedom, _FALSE_ENTRIES / model.p / 2) ** 2 / freedom
-        self.background = Background.of(model)
         self.background.prepare([pilot.support])
         selected = self.search(pilot.ranked)
         inflation = _inflation(Controls(self.background, selected))
@@ -101,7 +104,7 @@ class Selector:
         Each round searches the likelihood's quadratic approximation, and counts if it is right.
         """
         model = self.model
-        price = chdtri(1, _FALSE_ENTRIES / model.p) * model.n / model.units
+        price = chdtri(1, _FALSE_ENTRIES / model.p) * model.n / self.background.units
 
         def judged(subset: Flags) -> tuple[float, Floats]:
             mean = logistic_fit(model, rows[subset])[1]
@@ -141,11 +144,18 @@ class Selector:
 
     def nearest(self, fit: Controls, j: int, excluded: Ints) -> Ints:
         """The columns closest to what `fit` leaves of j, other than its controls and `excluded`."""
-        direction = fit.ridge_directions(self.model.design.columns(np.array([j])))
+        direction = fit.ridge_directions(*fit.background.column(j))
         closeness = self.strengths(direction[0].astype(np.float32))
         closeness[self.shortlist.places(np.append(excluded, fit.columns))] = 0
         nearest = np.argpartition(-closeness, min(RIVALS, len(closeness) - 1))[:RIVALS]
         return self.shortlist.columns[nearest[closeness[nearest] > 0]]
+
+
+def _worth(background: Background, pilot: Pilot) -> float:
+    """How many independent samples families are worth. Unlike replicates, relatives differ in X."""
+    model = pilot.model
+    effect = design_effect(model, background.probes(_FEW_OTHERS)[2], pilot.residual).mean()
+    return float(np.clip(model.n / effect, model.units, model.n))
 
 
 def _inflation(whole: Controls) -> float:
@@ -154,15 +164,15 @@ def _inflation(whole: Controls) -> float:
     It is about 1 if the signal is sparse. If it is larger, many effects have been missed, and
     they disturb every test by as much. This is genomic control (Devlin and Roeder 1999).
     """
-    others = np.delete(np.arange(whole.model.p), whole.columns)
+    model = whole.model
+    columns, x, solved = whole.background.probes(_MOST_VARIANTS if model.genome else _MOST_OTHERS)
+    others = np.flatnonzero(~np.isin(columns, whole.columns))
     if len(others) < _FEWEST_OTHERS:
         return 1.0
-    model = whole.model
-    sample = others[:: -(-len(others) // (_MOST_VARIANTS if model.genome else _MOST_OTHERS))]
 
     def squares(part: slice) -> float:
-        scores = whole.test(model.design.columns(sample[part]), tails=False)
+        scores = whole.test(x[others[part]], solved=solved[others[part]], tails=False)
         return float(np.sum((scores.score / scores.noise) ** 2))
 
-    parts = work.slices(len(sample), _CELLS_AT_ONCE // model.n)
-    return max(sum(work.parallel_map(squares, parts, quiet=True)) / len(sample), 1.0)
+    parts = work.slices(len(others), _CELLS_AT_ONCE // model.n)
+    return max(sum(work.parallel_map(squares, parts, quiet=True)) / len(others), 1.0)

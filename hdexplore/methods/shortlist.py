@@ -15,6 +15,7 @@ from scipy.special import ndtri
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints, Singles
 from hdexplore.data.dataset import Dataset
+from hdexplore.data.design import Memory
 from hdexplore.data.genotypes.panel import Genotypes
 from hdexplore.data.twins import find_twins
 from hdexplore.methods.model import Model
@@ -59,14 +60,18 @@ class Shortlist:
 
 Screened = tuple[float, Pilot, Shortlist]
 
-_shared: WeakKeyDictionary[Dataset, Screened] = WeakKeyDictionary()
+_memories: WeakKeyDictionary[Dataset, Memory] = WeakKeyDictionary()
+
+
+def memory_of(data: Dataset) -> Memory:
+    """For costly steps that the methods on one genome share. Nothing in it may refer to `data`."""
+    return _memories.setdefault(data, Memory())
 
 
 def screen(data: Dataset, model: Model, lam: float | None) -> Screened:
     """For a whole genome: λ, the Lasso there, and the list. `model` has the distinct columns."""
-    if lam is None and data in _shared:
-        return _shared[data]
-    return _in_step([data], [_screening(model, lam)])[0]
+    memory = memory_of(data) if lam is None else Memory()
+    return memory.remember("screen", lambda: _in_step([data], [_screening(model, lam)])[0])
 
 
 def share_passes(datasets: Sequence[Dataset]) -> None:
@@ -77,7 +82,8 @@ def share_passes(datasets: Sequence[Dataset]) -> None:
         models = work.parallel_map(partial(Model.of, distinct=True), alike, quiet=True)
         wide = [(data, model) for data, model in zip(alike, models, strict=True) if model.genome]
         found = _in_step([data for data, _ in wide], [_screening(model, None) for _, model in wide])
-    _shared.update(zip((data for data, _ in wide), found, strict=True))
+    for (data, _), screened in zip(wide, found, strict=True):
+        memory_of(data).keep("screen", screened)
 
 
 _Screening = Generator[Floats, Singles, Screened]

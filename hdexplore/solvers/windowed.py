@@ -12,6 +12,8 @@ from hdexplore.arrays import Floats, Ints, kernel
 from hdexplore.data.genotypes.linkage import UNIT, WINDOW, Band, correlation
 from hdexplore.solvers.linkage import chain_merges, merges_to_nodes
 
+_NEARNESS, _REACH = 0.3, 12  # of adjacent variants, and the steps over which it falls by e
+
 
 def windowed_linkage(band: Band, starts: Ints) -> tuple[Ints, Floats]:
     """The parent and height of every node, for chromosomes that begin at rows `starts` of the band.
@@ -59,23 +61,39 @@ def _merges(band: Band) -> tuple[Ints, Floats]:
     p = len(band)
     wide, levels = _adjacent(band)
     pairs, heights = np.empty((p - 1, 2), np.int64), np.empty(p - 1)
-    start = count = 0
-    for stop in np.append(np.sort(wide), p):
-        size = stop - start
-        squares = np.zeros((size, size), np.float32)
-        for j in range(size):
-            for k in range(j + 1, size):
-                squares[j, k] = correlation(band, start + j, start + k) ** 2
-        joined, similarity = chain_merges(squares, np.ones(size, np.float32), False)
-        for k in range(size - 1):
-            pairs[count, 0], pairs[count, 1] = start + joined[k, 0], start + joined[k, 1]
-            heights[count] = 1 - similarity[k]
-            count += 1
+    start = 0
+    for k, stop in enumerate(np.append(np.sort(wide), p)):
+        _link_freely(band, start, stop, pairs[start - k :], heights[start - k :])
         start = stop
+    count = p - 1 - len(wide)
     for k in range(len(wide)):
         pairs[count + k, 0], pairs[count + k, 1] = wide[k] - 1, wide[k]
         heights[count + k] = 1 - levels[k]
     return pairs, heights
+
+
+@kernel
+def _link_freely(band: Band, start: int, stop: int, pairs: Ints, heights: Floats) -> None:
+    """Average linkage of a stretch, in which proxies join first and then what lies close by.
+
+    The variant with the effect is seldom typed. It then shows in several markers around it, which
+    need not correlate much with each other, and which are best found as one group.
+    """
+    size = stop - start
+    squares, similarity = np.zeros((size, size)), np.zeros((size, size), np.float32)
+    nearness, sizes = _NEARNESS * np.exp(-np.arange(size) / _REACH), np.ones(size)
+    for j in range(size):
+        for k in range(j + 1, size):
+            squares[j, k] = squares[k, j] = square = correlation(band, start + j, start + k) ** 2
+            similarity[j, k] = square**3 + (1 - square**3) * (1 + square) * nearness[k - j]
+    joined, _ = chain_merges(similarity, np.ones(size, np.float32), False)
+    for merge in range(size - 1):
+        kept, gone = joined[merge, 0], joined[merge, 1]
+        pairs[merge, 0], pairs[merge, 1] = start + kept, start + gone
+        heights[merge] = 1 - squares[kept, gone] / (sizes[kept] * sizes[gone])
+        sizes[kept] += sizes[gone]
+        for j in range(size):
+            squares[kept, j] = squares[j, kept] = squares[kept, j] + squares[gone, j]
 
 
 @kernel

@@ -32,8 +32,11 @@ def test_chromosomes_come_first_and_blocks_of_linkage_stay_whole():
 def test_proxies_join_across_the_variants_between_them():
     rng = np.random.default_rng(1)
     dosages = np.empty((20, 300), np.int8)
-    dosages[::2], dosages[1::2] = linked(300, 10, rng)[0], linked(300, 10, rng)[0]
-    assert frozenset(range(0, 20, 2)) in groups(tree_of(dosages, [0]))
+    dosages[:] = rng.integers(0, 3, dosages.shape)
+    dosages[[2, 17]] = np.where(rng.random((2, 300)) < 0.02, 0, dosages[9])
+    tree = tree_of(dosages, [0])
+    (node,) = (k for k in range(tree.root) if set(tree.columns(k)) == {2, 9, 17})
+    assert 0.8 < 1 - tree.height[node] < 1
 
 
 def test_unlinked_variants_give_a_shallow_tree():

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hdexplore import work
-from hdexplore.arrays import Ints, kernel
+from hdexplore.arrays import Flags, Ints, kernel
 from hdexplore.data.genotypes.bits import ones
 from hdexplore.data.genotypes.calls import Bytes, Calls, Words, as_words
 
@@ -37,6 +37,17 @@ def neighbour_correlations(calls: Calls, rows: Ints, variants: Ints) -> Band:
 def correlation(band: Band, j: int, k: int) -> float:
     """Of two variants that are at most `WINDOW` apart."""
     return 1.0 if j == k else float(band[min(j, k), abs(j - k) - 1]) / UNIT
+
+
+@kernel
+def unlinked(band: Band, eligible: Flags, most: float) -> Flags:
+    """Keep eligible variants in turn, unless one has an r² above `most` with an earlier one."""
+    kept, bound = eligible.copy(), np.sqrt(most) * UNIT
+    for j in range(len(band)):
+        if kept[j]:
+            for d in range(min(WINDOW, len(band) - j - 1)):
+                kept[j + 1 + d] &= abs(band[j, d]) <= bound
+    return kept
 
 
 @kernel

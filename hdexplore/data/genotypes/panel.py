@@ -11,9 +11,11 @@ from hdexplore.arrays import Floats, Ints
 from hdexplore.data.design import Memory
 from hdexplore.data.genotypes.calls import Calls
 from hdexplore.data.genotypes.fills import Fills, predict_calls
-from hdexplore.data.genotypes.linkage import Band, neighbour_correlations
+from hdexplore.data.genotypes.linkage import Band, neighbour_correlations, unlinked
 from hdexplore.data.genotypes.packed import PackedDesign
-from hdexplore.data.genotypes.structure import Structure, find_structure
+from hdexplore.data.genotypes.structure import COMMON, Structure, find_structure
+
+_MOST_LINKAGE = 0.3  # an r²
 
 
 class Panel(Memory):
@@ -77,9 +79,21 @@ class Panel(Memory):
 
         def find() -> Structure:
             with work.running(), work.stage("Looking for ancestry and relatives", 0, 0):
-                return find_structure(self.everyone.design, self.everyone.autosomes)
+                return find_structure(self.everyone.design, self._markers())
 
         return self.remember("structure", find)
+
+    def _markers(self) -> Ints:
+        """The columns of `everyone` that tell of kinship: common, autosomal and hardly linked."""
+        whole, place = self.everyone, np.full(len(self.columns), -1)
+        place[whole.columns] = np.arange(len(whole.columns))
+        eligible = np.zeros(len(place), np.bool_)
+        eligible[whole.columns] = whole.design.scale > COMMON
+        if "autosomal" in self.variants:
+            eligible &= self.variants["autosomal"].to_numpy()
+        return np.asarray(
+            place[self.order][unlinked(self.band, eligible[self.order], _MOST_LINKAGE)]
+        )
 
     @property
     def digest(self) -> str:
@@ -136,13 +150,6 @@ class Genotypes(Memory):
         place[self.columns] = np.arange(len(self.columns))
         along = place[self.panel.order]
         return np.asarray(along[along >= 0])
-
-    @property
-    def autosomes(self) -> Ints:
-        """Those of `order` that tell of kinship and not of sex, unless there are no others."""
-        order, table = self.order, self.variants
-        kept = order[table["autosomal"].to_numpy()[order]] if "autosomal" in table else order
-        return kept if len(kept) else order
 
     @property
     def design(self) -> PackedDesign:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
 from hdexplore import work
@@ -17,15 +17,16 @@ from hdexplore.data.design import Design
 from hdexplore.data.wording import counted
 
 MOST_COMPONENTS = 10
+COMMON = 0.25  # a standard deviation, which an allele frequency of 3% gives
 
 _FEWEST_VARIANTS = 200
-_COMPONENT_CELLS, _KINSHIP_VARIANTS = 1 << 26, 4096
+_COMPONENT_CELLS, _KINSHIP_VARIANTS = 1 << 25, 4096
 _MOST_VARIANTS = 20_000
-_COMMON = 0.25  # a standard deviation, which an allele frequency of 3% gives
 _SPARE, _ITERATIONS = 6, 4
 _STRETCHES = 20
 _SECOND_DEGREE = 0.177  # a correlation midway between second and third degree, on the log scale
 _FEWEST_FAMILIES, _LARGEST_FAMILY = 30, 0.1
+_MANY_RELATIVES = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class Structure:
         components: The principal components that are ancestry: a column each, of variance 1.
         candidates: All the leading components, for those who choose their own number.
         families: If close relatives form separate families, the family of each sample.
-        mixed: Whether resemblance remains that components and families do not describe.
+        mixed: Whether resemblance is so widespread that it takes a mixed model.
         notes: Sentences on relatives, or on finding nothing.
     """
 
@@ -47,36 +48,36 @@ class Structure:
     notes: tuple[str, ...]
 
 
-def spread_variants(design: Design, order: Ints, count: int) -> Ints:
-    """At most `count` variants, common if there are enough, at even steps along the genome."""
-    common = order[design.scale[order] > _COMMON]
-    pool = common if len(common) >= _FEWEST_VARIANTS else order
-    return pool[np.linspace(0, len(pool) - 1, min(count, len(pool))).astype(np.int64)]
+def spread(columns: Ints, count: int) -> Ints:
+    """At most `count` of the columns, at even steps."""
+    return columns[np.linspace(0, len(columns) - 1, min(count, len(columns))).astype(np.int64)]
 
 
-def find_structure(design: Design, order: Ints) -> Structure:
-    """`order` lists the columns along the genome."""
-    n = design.n
+def find_structure(design: Design, markers: Ints) -> Structure:
+    """`markers` are columns in little linkage, in their order along the genome."""
+    n, most = design.n, min(MOST_COMPONENTS, design.n // 10, design.p - 1)
     wanted = int(np.clip(_COMPONENT_CELLS // n, _KINSHIP_VARIANTS, _MOST_VARIANTS))
-    x = design.rough_columns(spread_variants(design, order, wanted))
-    most = min(MOST_COMPONENTS, n // 10, len(x) - 1)
-    if len(x) < _FEWEST_VARIANTS:
-        note = "There are too few variants to detect ancestry or relatives."
-        candidates = _standard(_leading(x, most))
-        return Structure(candidates[:, :0], candidates, None, False, (note,))
+    if len(markers) < _FEWEST_VARIANTS:
+        note = "There are too few independent variants to detect ancestry or relatives."
+        x = design.rough_columns(spread(np.arange(design.p), wanted))
+        candidates, unknown = _standard(_leading(x, most)), design.p > 10 * _FEWEST_VARIANTS
+        return Structure(candidates[:, :0], candidates, None, unknown, (note,))
 
-    halves = x[: len(x) // 2], x[len(x) // 2 :]
+    x = design.rough_columns(spread(markers, wanted))
+    halves, few = (
+        (x[: len(x) // 2], x[len(x) // 2 :]),
+        x[:: max(round(len(x) / _KINSHIP_VARIANTS), 1)],
+    )
     starts = work.parallel_map(lambda half: _leading(half, most + 1), halves, quiet=True)
-    count = max(_replicated(starts[0], halves[1]), _replicated(starts[1], halves[0]))
-    basis = _leading(x, most, np.vstack(starts), 2)
-    used = basis[:count]
-    x = x[:: max(len(x) // _KINSHIP_VARIANTS, 1)]
-    family = _families(x - (x @ used.T) @ used)
-
-    sizes = np.bincount(family)
+    basis, family = _leading(x, most, np.vstack(starts), 2), _families(few)
+    # Ancestry makes strangers look related, and families make components, so each is judged twice.
+    independent = family if _apart(family) else np.arange(n)
+    count = max(map(_replicated, starts, halves[::-1], (independent, independent)))
+    if count:
+        family = _families(few - (few @ basis[:count].T) @ basis[:count])
+    sizes, apart = np.bincount(family), _apart(family)
     related = int(sizes[sizes > 1].sum())
-    apart = len(sizes) >= _FEWEST_FAMILIES and sizes.max() <= _LARGEST_FAMILY * n
-    mixed = bool(count > most or (related and not apart))
+    mixed = bool(count > most or related > _MANY_RELATIVES * n or (related and not apart))
     notes = []
     if related:
         notes.append(f"{counted(related, 'sample')} of {n:,} have a close relative among them.")
@@ -85,7 +86,7 @@ def find_structure(design: Design, order: Ints) -> Structure:
     if not count and not related:
         notes.append("The genotypes show no population structure and no close relatives.")
     families = family if related and apart else None
-    return Structure(_standard(used), _standard(basis), families, mixed, tuple(notes))
+    return Structure(_standard(basis[:count]), _standard(basis), families, mixed, tuple(notes))
 
 
 def _leading(
@@ -101,15 +102,25 @@ def _leading(
     return np.asarray(np.linalg.svd(basis, full_matrices=False)[2][:count], np.float32)
 
 
-def _replicated(basis: Singles, x: Singles) -> int:
+def _replicated(basis: Singles, x: Singles, family: Ints) -> int:
     """How many components, found in one half of the genome, it takes to hold all that are real.
 
-    A real one stands out in the other half too. One that follows a block of linkage does not.
+    A real one stands out in the other half too. One that follows a block of linkage does not,
+    and one that follows a family stands out no more than its families do one by one.
     """
-    stretches = np.array_split(np.square(x @ basis.T), _STRETCHES)
+    stretches = np.array_split(np.square(x @ basis.T) / _by_family(basis, x, family), _STRETCHES)
     variances = np.array([stretch.mean(axis=0) for stretch in stretches])
     lowest = variances.mean(axis=0) - 4 * variances.std(axis=0) / np.sqrt(_STRETCHES)
     return int(np.max(np.flatnonzero(lowest > 1.1), initial=-1)) + 1
+
+
+def _by_family(basis: Singles, x: Singles, family: Ints) -> Floats:
+    """The variance of each component, were the families independent."""
+    if family.max() + 1 == len(family):
+        return np.ones(len(basis))
+    some, everyone = x[:: -(-len(x) // _FEWEST_VARIANTS // 2)].T, np.arange(len(family))
+    sums = (csr_array((row, (family, everyone))) @ some for row in basis)
+    return np.array([np.square(by_family).sum() / some.shape[1] for by_family in sums])
 
 
 def _standard(basis: Singles) -> Floats:
@@ -118,18 +129,31 @@ def _standard(basis: Singles) -> Floats:
     return np.asarray(columns * np.sign(columns.max(axis=0) + columns.min(axis=0) + 1e-300))
 
 
+def _apart(family: Ints) -> bool:
+    """Whether the families are many and small enough to serve as independent units."""
+    sizes = np.bincount(family)
+    return bool(len(sizes) >= _FEWEST_FAMILIES and sizes.max() <= _LARGEST_FAMILY * len(family))
+
+
 def _families(x: Singles) -> Ints:
     """Join samples that correlate as close relatives do, and more than chance allows."""
     n = x.shape[1]
-    rows = np.ascontiguousarray(x.T)
-    rows /= np.linalg.norm(rows, axis=1, keepdims=True) + 1e-30
+    rows = (x / (np.linalg.norm(x, axis=0) + np.float32(1e-30))).T
     some = rows[:: -(-n // 400)]
     noise = 1.4826 * np.median(abs(some @ some.T))
     least = max(_SECOND_DEGREE, noise * (np.sqrt(4 * np.log(n)) + 0.5))
 
     def close(part: slice) -> Ints:
-        return np.argwhere(rows[part] @ rows[part.start :].T > least) + part.start
+        """Links that join what these rows join. There may be far more pairs than that takes."""
+        pairs = np.argwhere(rows[part] @ rows[part.start :].T > least) + part.start
+        return pairs if len(pairs) <= n else np.column_stack([np.arange(n), _firsts(pairs, n)])
 
     pairs = np.concatenate(work.parallel_map(close, work.slices(n, 512), quiet=True))
+    return pd.factorize(_firsts(pairs, n))[0].astype(np.int64)
+
+
+def _firsts(pairs: Ints, n: int) -> Ints:
+    """For each sample, the first of those that the pairs connect it to."""
     graph = coo_array((np.ones(len(pairs), np.bool_), pairs.T), shape=(n, n))
-    return pd.factorize(connected_components(graph, directed=False)[1])[0].astype(np.int64)
+    labels = connected_components(graph, directed=False)[1]
+    return np.asarray(np.unique(labels, return_index=True)[1][labels])
