@@ -78,7 +78,7 @@ def attend(address: str, seed: int, moves: int, pause: float, record: Record) ->
 
 
 def burden(address: str, number: int, done: threading.Event, record: Record) -> None:
-    """A visitor who runs one large analysis after another."""
+    """A visitor who runs one large comparison of methods after another."""
     try:
         for seed in count(1000 * number):
             if done.is_set():

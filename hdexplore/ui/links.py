@@ -35,8 +35,8 @@ def receive() -> None:
     try:
         query = st.query_params
         sections = address.decode([(key, text) for key in query for text in query.get_all(key)])
-        if not arriving:  # The data and α hold on every page, so going back leaves them.
-            sections = {key: sections[key] for key in sections if key not in _OF_THE_FRAME}
+        if not arriving:
+            sections = _revisited(sections)
         if "data" in sections:
             _ask_for(Origin.from_json(sections["data"]))
         st.session_state.link = sections
@@ -115,6 +115,15 @@ def _received() -> address.Sections:
     return cast(address.Sections, st.session_state.link)
 
 
+def _revisited(sections: address.Sections) -> address.Sections:
+    """Going back leaves the data and the analyses as they are. A study takes its α with it."""
+    own = {name: values for name, values in sections.items() if name not in _OF_THE_FRAME}
+    alpha = sections.get("analysis", {}).get("alpha", state.DEFAULTS["alpha"])
+    if own.keys() - {"lesson"} and alpha in state.ALPHAS:
+        st.session_state.alpha = alpha
+    return own
+
+
 def _refuse(problem: str) -> None:
     message = f"This link could not be opened. {without_keywords(problem)}"
     st.error(text.plain(message), icon=":material/link_off:")
@@ -125,6 +134,8 @@ def _ask_for(origin: Origin) -> None:
     while base:
         if base.kind == "file":
             raise DataError("It names a file, and a link never opens one.")
+        if base.kind == "sample" and "key" not in base.settings:
+            raise DataError("It does not say which sample to open.")
         base = base.base
     loading.begin(compute.without_files(origin), source_title(origin), origin)
     st.session_state.source = "Simulate" if origin.kind == "simulation" else "Sample"
