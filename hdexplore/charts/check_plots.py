@@ -34,15 +34,14 @@ def residual_axes(tests: ResidualTests, alpha: float) -> list[str]:
 def residual_plot(tests: ResidualTests, against: str = FITTED) -> go.Figure:
     """The residuals along the fit, a variable or a covariate, with their means in bins."""
     data = tests.data
-    x: Floats
     if against == FITTED:
-        x, title = tests.fitted.to_numpy(np.float64), "Fitted value"
+        x, title = tests.fitted.to_numpy(), "Fitted value"
     elif against in data.covariates:
         x, title = data.covariates[against].to_numpy(), short(against)
     else:
         x, title = data.values[:, column_numbers(data, against)][:, 0], short(against)
-    figure = _samples(x, tests.residuals)
-    bins = _binned(x, tests.residuals)
+    places = np.asarray(x, np.float64)
+    figure, bins = _samples(places, tests.residuals), _binned(places, tests.residuals)
     figure.add_scatter(
         x=bins["x"],
         y=bins["mean"],

@@ -13,13 +13,13 @@ _ASPECT = 1.5
 
 def components(count: int, first: Ints, second: Ints) -> Ints:
     """For each node, a label that all nodes connected with it share."""
-    return np.asarray(connected_components(_graph(count, first, second), directed=False)[1])
+    return np.asarray(connected_components(_graph(count, first, second, 1.0), directed=False)[1])
 
 
-def positions(count: int, first: Ints, second: Ints) -> Floats:
+def positions(count: int, first: Ints, second: Ints, lengths: Floats | float = 1.0) -> Floats:
     """A row (x, y) per node. Connected parts are set in lines like words, the largest first."""
     labels = components(count, first, second)
-    distances = shortest_path(_graph(count, first, second), directed=False, unweighted=True)
+    distances = shortest_path(_graph(count, first, second, lengths), directed=False)
     parts = sorted((np.flatnonzero(labels == k) for k in np.unique(labels)), key=len, reverse=True)
     shapes = [_unfolded(distances[np.ix_(part, part)]) for part in parts]
     boxes = np.array([shape.max(axis=0) + _GAP for shape in shapes])
@@ -33,8 +33,8 @@ def positions(count: int, first: Ints, second: Ints) -> Floats:
     return places
 
 
-def _graph(count: int, first: Ints, second: Ints) -> csr_array:
-    return csr_array((np.ones(len(first)), (first, second)), (count, count))
+def _graph(count: int, first: Ints, second: Ints, lengths: Floats | float) -> csr_array:
+    return csr_array((np.ones(len(first)) * lengths, (first, second)), (count, count))
 
 
 def _unfolded(distances: Floats) -> Floats:

@@ -84,7 +84,9 @@ def network_graph(
     loose = names[~names.isin([*links.ravel(), *found, *active, focus])]
     names = names.drop(loose[_LOOSE:])
     ends = names.get_indexer(pd.Index(links.ravel())).reshape(-1, 2).T
-    places, direct = positions(len(names), *ends), ends[:, : len(edges)]
+    # Dotted lines are longer, or they would pull an edge across a node that is not on it.
+    lengths = np.repeat([1, 1.8], [len(edges), len(alike)])
+    places, direct = positions(len(names), ends[0], ends[1], lengths), ends[:, : len(edges)]
     width, height = np.ptp(places, axis=0)
     figure = blank(int(np.clip(150 + 750 * height / max(width, 6), 280, 640)))
     if len(alike):

@@ -81,7 +81,7 @@ def test_a_binary_response_with_binary_variables_and_gaps(dashboard, tmp_path):
     show(dashboard, "Missing values", "significant whether the gaps in x3")
     dashboard.go("Network")
     expect(dashboard.main).to_contain_text("this is an Ising model")
-    assert pd.read_csv(dashboard.download())["coupling"].min() > 0
+    assert pd.read_csv(dashboard.download())["coupling"][0] > 0.5
 
 
 def test_genotypes(dashboard):
