@@ -10,7 +10,7 @@ VIEWS = {
     "Models that fit": selection.models,
 }
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
+with st.container(horizontal=True, vertical_alignment="center"):
     view = st.segmented_control(
         "Question",
         list(VIEWS),

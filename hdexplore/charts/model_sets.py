@@ -8,12 +8,13 @@ from hdexplore.charts import palette
 from hdexplore.charts.layout import blank, label, marked_name, wrapped
 from hdexplore.data.wording import counted, listing, percent, short
 from hdexplore.methods.model_set import ModelSet
-from hdexplore.methods.selection_methods import MODEL_SET_METHODS
+from hdexplore.methods.selection_methods import MODEL_SET_METHODS, RELATED
 from hdexplore.methods.selection_truth import count_active, model_set_measures
 
 MOST_MODELS_DRAWN = 24
 _MOST_SUBSTITUTES = 12
 _ROW_PIXELS = 24
+_CLEAR = "rgba(43, 131, 198, 0.04)"
 
 
 def answer(result: ModelSet) -> str:
@@ -65,6 +66,8 @@ def notes(result: ModelSet) -> list[str]:
         + (f": {sizes}." if sizes else ". Allow larger models, or use the hierarchical test."),
         *result.notes,
     ]
+    if result.data.mixed:
+        said.append(RELATED)
     if not result.complete:
         said.append("A variable whose effect is too weak to show may be missing from them all.")
     shown = {name for model in result.minimal["variables"] for name in model}
@@ -81,6 +84,7 @@ def notes(result: ModelSet) -> list[str]:
 def table(result: ModelSet) -> pd.DataFrame:
     """The models from which nothing can be dropped, best fit first."""
     rows = result.minimal.sort_values("explained", ascending=False, kind="stable")
+    rows = rows.drop(columns="p_value") if (rows["p_value"] == 1).all() else rows
     return rows.assign(variables=[names or ("(no variable)",) for names in rows["variables"]])
 
 
@@ -162,8 +166,7 @@ def substitutes_map(result: ModelSet) -> go.Figure:
     picture.add_heatmap(
         z=cells.to_numpy(),
         zmin=0,
-        zmax=1,
-        colorscale=[(0, palette.CORRELATION[1][1]), (1, palette.SIGNIFICANT)],
+        colorscale=[(0, _CLEAR), (1, palette.SIGNIFICANT)],
         colorbar={"tickformat": ".0%", "thickness": 10},
         xgap=2,
         ygap=2,

@@ -10,7 +10,7 @@ from hdexplore.charts.layout import blank, label, marked_name, wrapped
 from hdexplore.charts.verdicts import effect_unit
 from hdexplore.data.wording import counted, listing, percent, short
 from hdexplore.methods.post_selection import PostSelection
-from hdexplore.methods.selection_methods import POST_SELECTION_METHODS
+from hdexplore.methods.selection_methods import POST_SELECTION_METHODS, RELATED
 
 _MOST_DRAWN = 25
 _ROW_PIXELS = 34
@@ -49,6 +49,8 @@ def promise(result: PostSelection) -> str:
 
 def notes(result: PostSelection) -> list[str]:
     said = [POST_SELECTION_METHODS[result.method].assumes, *result.notes]
+    if result.data.mixed:
+        said.append(RELATED)
     if result.approximate:
         said.append(
             f"The noise level, {result.sigma:.3g}, was estimated from the same data, so the "

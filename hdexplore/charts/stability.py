@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from hdexplore.charts import palette
 from hdexplore.charts.layout import blank, label, marked_name
 from hdexplore.data.wording import counted, listing, percent, short
-from hdexplore.methods.selection_methods import STABILITY_BOUNDS, STABILITY_METHODS
+from hdexplore.methods.selection_methods import RELATED, STABILITY_BOUNDS, STABILITY_METHODS
 from hdexplore.methods.selection_truth import count_active
 from hdexplore.methods.stability import StabilitySelection
 
@@ -71,7 +71,7 @@ def notes(result: StabilitySelection) -> list[str]:
         "Correlated variables share their votes, so a tight group can fall short although it "
         "matters. The hierarchical test finds such groups."
     )
-    return [how, *result.notes, advice]
+    return [how, *result.notes, *[RELATED] * result.data.mixed, advice]
 
 
 def table(result: StabilitySelection) -> pd.DataFrame:

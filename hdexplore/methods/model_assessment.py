@@ -6,17 +6,20 @@ from functools import cached_property
 from math import comb
 
 import numpy as np
-from scipy.special import betainc, betaincinv, chdtrc, chdtri
+from scipy.linalg import orth
+from scipy.special import betainc, betaincinv, chdtrc, chdtri, stdtrit
 
 from hdexplore import work
 from hdexplore.arrays import Flags, Floats, Ints
 from hdexplore.methods.model import Model
 from hdexplore.methods.narrowing import unexplained
+from hdexplore.methods.noise import dots, freedom_along, sandwich_terms
 from hdexplore.solvers.all_subsets import least_squares_losses, logistic_losses
 
 MOST_COLUMNS = 62
 _RIDGE = 0.1  # Keeps separated classes finite: a normal prior with standard deviation 3.
 _SINGLE_SHARE = 0.8  # of α, for the test against one further column
+_TAIL = 0.01  # the α at which handicaps are set
 _MODELS_AT_ONCE = 1 << 17
 _LOGISTIC_CELLS_AT_ONCE = 1 << 20
 
@@ -61,7 +64,7 @@ class Assessment:
         columns = self._column_masks(masks)
         size, (loss, improved) = np.bitwise_count(columns), self._losses(columns)
         p_values = np.isfinite(loss).astype(np.float64)
-        for larger, added, tries in self._comparisons(improved):
+        for larger, added, tries in self._comparisons(loss, improved):
             extra, left = added[size], self._left(added)[size]
             if self.model.logistic:
                 tail = chdtrc(extra, np.maximum(loss - larger, 0))
@@ -78,7 +81,7 @@ class Assessment:
         columns = self._column_masks(masks)
         size, (loss, improved) = np.bitwise_count(columns), self._losses(columns)
         passes = np.isfinite(loss)
-        for larger, added, tries in self._comparisons(improved):
+        for larger, added, tries in self._comparisons(loss, improved):
             left = self._left(added)
             testable = (added > 0) & (left > 0)
             if self.model.logistic:
@@ -90,7 +93,9 @@ class Assessment:
                 passes &= larger >= np.where(passes, loss, 0) * ratio[size]
         return passes, loss
 
-    def _comparisons(self, improved: Floats) -> Iterator[tuple[Floats | float, Floats, float]]:
+    def _comparisons(
+        self, loss: Floats, improved: Floats
+    ) -> Iterator[tuple[Floats | float, Floats, float]]:
         """Each test's larger model: its loss, the columns it adds by size, and the tries for it.
 
         With `rivals`, Bonferroni's rule runs over every set of so many columns that could have
@@ -102,9 +107,12 @@ class Assessment:
             yield self._whole[0], self._whole[1] - sizes, 1.0
             return
         yield improved, np.ones_like(sizes), self.rivals / _SINGLE_SHARE
-        for loss, count in self._nested:
+        for larger, count, handicap in self._nested:
             tries = min(comb(self.rivals, count) * count * (count - 1), 10**250)
-            yield loss, np.full_like(sizes, count), tries / (1 - _SINGLE_SHARE)
+            tempered: Floats | float = larger
+            if not self.model.logistic:
+                tempered = handicap * larger / (1 + (handicap - 1) * np.minimum(larger / loss, 1))
+            yield tempered, np.full_like(sizes, count), tries / (1 - _SINGLE_SHARE)
 
     def _left(self, added: Floats) -> Floats:
         """The larger model's residual degrees of freedom, by the size of the tested one."""
@@ -120,11 +128,41 @@ class Assessment:
         return float(np.sum((y - x @ coef) ** 2) + self._floor), int(rank)
 
     @cached_property
-    def _nested(self) -> list[tuple[float, int]]:
-        """The loss and the number of columns of each leading part of the best model."""
+    def _nested(self) -> list[tuple[float, int, float]]:
+        """The loss, the number of columns and the worst handicap of the best model's leads."""
         columns = self._column_masks((2 << np.arange(self.best)) - 1)
-        parts = zip(self._losses(columns)[0], np.bitwise_count(columns).tolist(), strict=True)
-        return [(loss, count) for loss, count in parts if count > 1 and np.isfinite(loss)]
+        worst = [self._handicaps[self.owner <= last].max(initial=1) for last in range(self.best)]
+        counts = np.bitwise_count(columns).tolist()
+        parts = zip(self._losses(columns)[0], counts, worst, strict=True)
+        return [part for part in parts if part[1] > 1 and np.isfinite(part[0])]
+
+    @cached_property
+    def _handicaps(self) -> Floats:
+        """By how much each column's F statistic must exceed what normal errors would require.
+
+        So far out in the tail, one outlier that carries a rare variant, or errors that grow with a
+        column, would reject the true model. Beside the best model, each column gets the factor of
+        its sandwich, and the t quantile of as many samples as carry it.
+        """
+        model, x, y = self.model, self._rows[:-1], self._rows[-1]
+        if self.rivals is None or model.logistic:
+            return np.ones(model.p)
+        z, errors, fitted = np.empty((3, *x.shape))
+        for j in range(model.p):
+            others = x[(self.owner < self.best) & (np.arange(model.p) != j)].T
+            both = np.column_stack([x[j], y])
+            z[j], left = (both - others @ np.linalg.lstsq(others, both, rcond=1e-7)[0]).T
+            fitted[j] = z[j] * (z[j] @ left) / (z[j] @ z[j] + 1e-300)
+            errors[j] = left - fitted[j]
+        variance = (dots(errors, errors) + self._floor) / model.n
+        leverage = np.square(orth(x[self.owner < self.best].T, rcond=1e-7)).sum(axis=1)
+        leverage = leverage + np.square(z) / (dots(z, z)[:, None] + 1e-300)
+        # Leave-one-out errors, as the samples that weigh most are also the best fitted.
+        errors /= np.maximum(1 - leverage, 0.5)
+        terms, level = sandwich_terms(model, z, errors, fitted, variance), _TAIL / self.rivals
+        spare = model.n - model.u
+        thin = stdtrit(freedom_along(model, z, spare), level) / stdtrit(spare, level)
+        return np.asarray(np.maximum(dots(terms, terms), 1) * thin**2)
 
     @cached_property
     def _rows(self) -> Floats:
@@ -145,7 +183,10 @@ class Assessment:
     def _losses(self, columns: Ints) -> Floats:
         model = self.model
         if not model.logistic:
-            return np.maximum(least_squares_losses(self._gram, columns), 0) + self._floor
+            return (
+                np.maximum(least_squares_losses(self._gram, self._handicaps, columns), 0)
+                + self._floor
+            )
         rows = np.vstack([model.unpenalised, model.design.columns(slice(None))])
         ridge = np.repeat([1e-8, _RIDGE], [1, len(rows) - 1])
         return logistic_losses(rows, np.array(model.y), ridge, model.u, columns)

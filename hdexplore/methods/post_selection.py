@@ -245,8 +245,9 @@ def _table(
     if data.truth is not None:
         truth = data.truth.to_numpy()
         noiseless = replace(model, y=_expected_response(data, truth))
-        table["target"] = _refit_on(noiseless, columns, found.rows, robust=False).estimate / scale
-        table["naive_target"] = _refit_on(noiseless, columns, every, robust=False).estimate / scale
+        for name, rows in (("target", found.rows), ("naive_target", every)):
+            target = _refit_on(noiseless, columns, rows, robust=False).estimate
+            table[name] = np.where(abs(target) < 1e-10 * model.y.std(), 0, target) / scale
         table["active"] = np.array([truth[members].any() for members in sets], np.bool_)
     return table, scale
 

@@ -2,6 +2,11 @@
 
 from hdexplore.methods.catalogue import Choice
 
+RELATED = (
+    "These samples are related throughout. If relatives resemble each other for other reasons than "
+    "a few variants, the stated rate does not hold here. The hierarchical test allows for that."
+)
+
 STABILITY_METHODS = {
     "default": Choice(
         "Stable, and told from its rival",
@@ -53,7 +58,7 @@ MODEL_SET_METHODS = {
     "default": Choice(
         "All samples",
         "A model is dropped if other variables improve it by more than the best of so many would "
-        "by chance. Errors must be equally variable.",
+        "by chance.",
         settings=("terms",),
     ),
     "cox-battey": Choice(

@@ -14,18 +14,23 @@ _MOST_STEPS = 100
 
 
 @kernel
-def least_squares_losses(gram: Floats, masks: Ints) -> Floats:
-    """Residual sums of squares, infinite for dependent columns. y is last in `gram`."""
+def least_squares_losses(gram: Floats, handicaps: Floats, masks: Ints) -> Floats:
+    """Residual sums of squares, infinite for dependent columns. y is last in `gram`.
+
+    A further column counts as if its F statistic were divided by its handicap.
+    """
     size = len(gram) - 1
     losses, members = np.full((2, len(masks)), np.inf), np.empty(size, np.int64)
     factor, left, pull = np.empty((size, size + 1)), np.empty(size + 1), np.empty(size + 1)
     for m in range(len(masks)):
         count = _members(masks[m], 0, size, members)
         if _eliminate(gram, members, count, factor, left, pull):
-            best = _strongest(gram, left, pull, 0)
-            losses[0, m] = losses[1, m] = left[size]
-            if best >= 0:
-                losses[1, m] -= pull[best] ** 2 / left[best]
+            rss, ratio = left[size], 0.0
+            for j in range(size):
+                if left[j] > _DEPENDENT * gram[j, j]:
+                    rest = max(rss * left[j] - pull[j] ** 2, 1e-300)
+                    ratio = max(ratio, pull[j] ** 2 / (rest * handicaps[j]))
+            losses[0, m], losses[1, m] = rss, rss / (1 + ratio)
     return losses
 
 

@@ -33,7 +33,8 @@ def test_a_small_set_has_its_known_values(toy):
     assert result.p_value(["x1", "x2"]) == pytest.approx(0.744450, abs=5e-7)
     assert stats.f.isf(result.p_value(["x1", "x2"]), 4, 33) == pytest.approx(0.487987, abs=5e-7)
     rows = np.vstack([data.values.T, data.y])
-    assert least_squares_losses(rows @ rows.T, np.array([63]))[0, 0] == pytest.approx(14.755005)
+    losses = least_squares_losses(rows @ rows.T, np.ones(6), np.array([63]))
+    assert losses[0, 0] == pytest.approx(14.755005)
 
 
 def test_the_set_and_its_summaries_equal_brute_force():
@@ -98,6 +99,14 @@ def test_the_default_lists_the_true_model_among_close_neighbours():
     found = [model_set_measures(hd.model_confidence_set(d, 0.05, max_size=3)) for d in runs]
     assert np.mean([run["listed"] for run in found]) >= at_least(0.95, 30)
     assert np.mean([run["false_role"] for run in found]) <= at_most(0.05, 30)
+
+
+def test_an_outlier_does_not_make_its_rare_variant_needed():
+    rng = np.random.default_rng(3)
+    x, y = rng.normal(size=(100, 60)), rng.normal(size=100)
+    x[:, 5], y[0] = np.arange(100) == 0, 8
+    result = hd.model_confidence_set(hd.Dataset.from_arrays(x, y + 2 * x[:, 0]), max_size=2)
+    assert result.models[0] == ("x1",)
 
 
 def test_the_published_recipe_keeps_the_true_model_only_on_fresh_samples():

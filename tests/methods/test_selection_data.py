@@ -12,7 +12,7 @@ from hdexplore.charts import model_sets, post_selection, stability
 from hdexplore.methods import narrowing
 
 METHODS = {
-    "stability": (partial(hd.stability_selection, pairs=10), stability),
+    "stability": (partial(hd.stability_selection, q=5, pairs=10), stability),
     "split": (hd.post_selection, post_selection),
     "models": (partial(hd.model_confidence_set, max_size=3), model_sets),
 }

@@ -33,7 +33,7 @@ def test_the_unimodal_bound_does_not_apply_outside_its_conditions(q, threshold):
 
 @pytest.mark.parametrize("family", ["gaussian", "binomial"])
 def test_frequencies_are_those_of_separate_lasso_paths(family):
-    whole = hd.simulate(61, 40, 2, family=family, rng=3)
+    whole = hd.simulate(61, 80, 2, snr=1, family=family, rng=3)
     age = np.random.default_rng(1).normal(size=(61, 1))
     data = hd.Dataset.from_arrays(whole.values, whole.y, age)
     result = hd.stability_selection(data, q=6, pairs=3, method="classic", rng=5)
