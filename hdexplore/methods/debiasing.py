@@ -10,6 +10,7 @@ decides, the p-value also answers to `rivals`.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import logit
@@ -24,6 +25,7 @@ from hdexplore.methods.selection import Selector
 
 _FAR_TAIL = 0.01
 _ALIASES_NAMED = 3
+_MODELS_KEPT = 16
 _CELLS_AT_ONCE = 1 << 16
 
 
@@ -38,20 +40,30 @@ def debiased_estimates(selector: Selector, columns: Ints, form: Noise) -> Estima
     def estimate_plain(part: slice) -> None:
         table.record(plain[part], whole.test(model.design.columns(columns[plain[part]]), form))
 
+    # Most contested variables lead to the same few models.
+    @lru_cache(_MODELS_KEPT)
+    def fitted(*controls: int) -> Controls:
+        return Controls(selector.background, np.array(controls, np.int64))
+
+    @lru_cache(_MODELS_KEPT)
+    def searched(*first: int) -> Ints:
+        return selector.search(np.array(first, np.int64))
+
     def estimate_contested(k: int) -> None:
         j = excluded[k]
-        without = selector.challenged(selector.search(screened[k]), rivals[k], screened[k])
+        without = selector.challenged(searched(*screened[k].tolist()), rivals[k], screened[k])
         beside = selector.search(np.concatenate([j, whole.columns]), without, forced=1)
-        controls = Controls(selector.background, beside[beside != j])
-        table.record(places[[k]], controls.test_column(j[0], form))
+        controls = fitted(*beside[beside != j].tolist())
+        first = controls.test_column(j[0], form)
+        table.record(places[[k]], first)
         if model.logistic and np.isfinite(table.numbers[1, 0, places[k]]):
             # One step from zero falls short of a large log odds ratio, so start from its own fit.
             own = controls.given(j).corrected(
                 controls.ridge_directions(*selector.background.column(j[0]))
             )
             table.numbers[:2, 0, places[[k]]] = own
-        fit = Controls(selector.background, without)
-        scores = fit.test_column(j[0], form)
+        fit = fitted(*without.tolist())
+        scores = first if fit is controls else fit.test_column(j[0], form)
         table.record(places[[k]], scores, slice(1, 2))
         if (p_value := scores.p_value[0]) < _FAR_TAIL:
             alone, challenged = confront(selector, fit, j[0], j, form)
