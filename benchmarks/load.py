@@ -18,7 +18,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import count
 
 import numpy as np
 import psutil
@@ -35,9 +34,7 @@ MOST_GROWTH = 0.1
 MOVES_A_LESSON = 3
 
 _FAULTS = (PageError, WebSocketException, OSError)
-_HEAVY = (
-    "data.kind=simulation&data.settings.n=200&data.settings.p=2000&data.settings.rng={}&format=1"
-)
+_HEAVY = "study.n=100&study.p=400&study.repeats=5000&study.rng={}&format=1"
 
 
 @dataclass
@@ -45,7 +42,6 @@ class Record:
     seconds: list[float] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     memory: list[int] = field(default_factory=list)
-    analyses: int = 0
 
 
 def attend(address: str, seed: int, moves: int, pause: float, record: Record) -> None:
@@ -77,15 +73,12 @@ def attend(address: str, seed: int, moves: int, pause: float, record: Record) ->
         record.errors.append(repr(error))
 
 
-def burden(address: str, number: int, done: threading.Event, record: Record) -> None:
-    """A visitor who runs one large comparison of methods after another."""
+def burden(address: str, seed: int, done: threading.Event, record: Record) -> None:
+    """A visitor whose study outlasts the class."""
     try:
-        for seed in count(1000 * number):
-            if done.is_set():
-                return
-            with Tab(address) as tab:
-                tab.open("compare", _HEAVY.format(seed))
-            record.analyses += 1
+        with Tab(address) as tab:
+            tab.open("what_if", _HEAVY.format(seed))
+            done.wait()
     except _FAULTS as error:
         record.errors.append(repr(error))
 
@@ -123,7 +116,7 @@ def main() -> int:
     parser.add_argument("--visitors", type=int, default=30)
     parser.add_argument("--moves", type=int, default=45, help="for each visitor")
     parser.add_argument("--pause", type=float, default=2.0, help="mean seconds between moves")
-    parser.add_argument("--heavy", type=int, default=0, help="further visitors with large jobs")
+    parser.add_argument("--heavy", type=int, default=0, help="further visitors with long studies")
     options = parser.parse_args()
     record, used = measure(**vars(options))
 
@@ -131,9 +124,7 @@ def main() -> int:
     peaks = [part.max(initial=0) / 2**20 for part in np.array_split(np.array(record.memory), 3)]
     print(f"{len(record.seconds):,} moves by {options.visitors} visitors")
     print(f"median {median:.2f} s, 95th percentile {high:.2f} s, longest {longest:.2f} s")
-    if options.heavy:
-        print(f"large analyses finished meanwhile: {record.analyses}")
-    else:
+    if not options.heavy:
         print(f"server processor time: {1000 * used / max(len(record.seconds), 1):.0f} ms a move")
     print("peak memory in each third:", ", ".join(f"{peak:.0f} MB" for peak in peaks))
     print(f"errors: {len(record.errors)}", *sorted(set(record.errors)), sep="\n  ")

@@ -12,7 +12,7 @@ from typing import cast
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from hdexplore import compute, launch
+from hdexplore import compute, launch, processes
 from hdexplore.data.wording import counted, percent
 from hdexplore.ui import links, loading, restoring, state
 
@@ -35,6 +35,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     yield
     compute.stop_all()
+    processes.stop()
     launch.stop()
 
 

@@ -103,8 +103,7 @@ def orthogonal(outcome: Outcome, settings: Settings) -> Pictures:
     limits = [outcome.checks[key].exact or 0 for key in ("profile", "adjusted")]
     return m.panel(
         f"One large group: the errors of shape and {nuisance}",
-        m.cloud(*parts["errors"], colour, "A study"),
-        m.line(*parts["ellipse"], colour, "95% of studies"),
+        m.estimates(parts["errors"], parts["ellipse"], colour),
         x=m.axis("Error in log shape", -0.35, 0.35, zeroline=True),
         y=m.axis(f"Error in log {nuisance}", -0.35, 0.35, zeroline=True),
     ), m.panel(

@@ -8,6 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
+from hdexplore.arrays import Floats
 from hdexplore.charts import palette
 from hdexplore.experiments.classroom.outcome import Ranges, Spread, Sweep
 
@@ -89,6 +90,12 @@ def dots(x: ArrayLike, y: ArrayLike, colour: str, name: str = "", **look: Any) -
 
 def cloud(x: ArrayLike, y: ArrayLike, colour: str, name: str = "") -> Traces:
     return dots(x, y, colour, name, size=5, opacity=0.45)
+
+
+def estimates(pairs: Floats, outline: Floats, colour: str) -> Traces:
+    """Two estimates from each study, and the ellipse that should hold 95% of them."""
+    studies = cloud(pairs[0], pairs[1], colour, "A study")
+    return studies + line(outline[0], outline[1], colour, "95% of studies")
 
 
 def stars(x: ArrayLike, y: ArrayLike, name: str = "Truth") -> Traces:

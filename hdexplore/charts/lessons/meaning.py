@@ -46,7 +46,7 @@ def marginal(outcome: Outcome, settings: Settings) -> Pictures:
     across = rho * held[:, None] + near
     along = held[:, None] + effect * across
     scale = [[0, palette.CORRELATION[0][1]], [0.5, PLAIN], [1, SOUND]]
-    shades = {"colorscale": scale, "cmin": -2, "cmax": 2, "size": 6, "opacity": 0.55}
+    shades: Settings = {"colorscale": scale, "cmin": -2, "cmax": 2, "size": 6, "opacity": 0.55}
     names = ["x₁ alone", "x₂ alone"], ["x₁ given x₂", "x₂ given x₁"]
     return m.panel(
         "One study, coloured by x₁",

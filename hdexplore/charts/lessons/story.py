@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import plotly.graph_objects as go
 
+from hdexplore.arrays import Flags
 from hdexplore.charts.lessons import marks as m
 from hdexplore.charts.lessons.marks import FLAWED, PLAIN, SOUND, TRUTH, WRONG, Pictures, Settings
 from hdexplore.data.wording import percent
@@ -14,6 +15,7 @@ from hdexplore.experiments.classroom.outcome import Outcome
 
 def least_squares(outcome: Outcome, settings: Settings) -> Pictures:
     parts, baseline = outcome.parts, 1 + settings["signal"]
+    own, new = parts["own samples"], parts["new samples"]
     reach = 3.5 * np.sqrt(baseline)
     return m.panel(
         "The error as variables are added",
@@ -26,8 +28,8 @@ def least_squares(outcome: Outcome, settings: Settings) -> Pictures:
     ), m.panel(
         "One study's predictions",
         m.guide([-reach, reach], [-reach, reach]),
-        m.dots(*parts["new samples"], SOUND, "New samples", opacity=0.6),
-        m.dots(*parts["own samples"], FLAWED, "Own samples", symbol="square"),
+        m.dots(new[0], new[1], SOUND, "New samples", opacity=0.6),
+        m.dots(own[0], own[1], FLAWED, "Own samples", symbol="square"),
         x=m.axis("Observed y", -reach, reach),
         y=m.axis("Predicted y", -reach, reach),
     )
@@ -77,7 +79,7 @@ def selection(outcome: Outcome, settings: Settings) -> Pictures:
 
 def desparsifying(outcome: Outcome, _settings: Settings) -> Pictures:
     parts, count = outcome.parts, 25
-    halves = {"tickvals": [13, 42], "ticktext": ["Lasso", "De-sparsified"]}
+    halves: m.Settings = {"tickvals": [13, 42], "ticktext": ["Lasso", "De-sparsified"]}
     return m.panel(
         "The estimates of an effect of 1",
         m.histogram(parts["lasso"], FLAWED, "Lasso"),
@@ -98,8 +100,7 @@ def groups(outcome: Outcome, settings: Settings) -> Pictures:
     parts, effect = outcome.parts, settings["effect"]
     return m.panel(
         "The two estimates trade off against each other",
-        m.cloud(*parts["estimates"][:, :400], SOUND, "A study"),
-        m.line(*parts["ellipse"], SOUND, "95% of studies"),
+        m.estimates(parts["estimates"][:, :400], parts["ellipse"], SOUND),
         m.stars([effect], [0]),
         m.dots([0], [0], WRONG, "No effect", symbol="x", size=12),
         x=m.axis("Estimate of the first effect", effect - 13, effect + 13, zeroline=True),
@@ -137,11 +138,11 @@ def _descent(outcome: Outcome) -> go.Figure:
     tested = np.concatenate([[True], *(row.repeat(2) for row in parts["rejected"][:-1])])
     above = np.concatenate([rows[0], *(parent.repeat(2) for parent, _ in pairwise(rows))])
 
-    def branches(shown: np.ndarray, colour: str, width: float) -> m.Traces:
+    def branches(shown: Flags, colour: str, width: float) -> m.Traces:
         upward = m.segments(np.maximum(y - 1, 0)[shown], y[shown])
         return m.line(m.segments(above[shown], x[shown]), upward, colour, width=width)
 
-    def nodes(shown: np.ndarray, colour: str, name: str, symbol: str) -> m.Traces:
+    def nodes(shown: Flags, colour: str, name: str, symbol: str) -> m.Traces:
         return m.dots(x[shown], y[shown], colour, name, symbol=symbol, size=11)
 
     active = rows[-1][~parts["idle"][-1]]

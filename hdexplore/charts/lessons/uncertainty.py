@@ -58,7 +58,9 @@ def fieller(outcome: Outcome, settings: Settings) -> Pictures:
     ), m.panel(
         "Coverage as the denominator nears zero",
         m.sweep(parts["fieller"], SOUND, "Fieller's set"),
-        m.dots(*parts["delta"], FLAWED, "Estimate ± 1.96 s.e.", symbol="square"),
+        m.dots(
+            parts["fieller"].at, parts["delta"], FLAWED, "Estimate ± 1.96 s.e.", symbol="square"
+        ),
         x=m.axis("True denominator μ₁", -0.1, 6.2),
         y=m.share_axis("Coverage"),
         shapes=[m.chosen(settings["y1"])],

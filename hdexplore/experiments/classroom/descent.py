@@ -71,7 +71,7 @@ def run(effect: float, active: int, level: str, rng: Seed = 0) -> Outcome:
         {
             "group": share_of(rejected[own][:, 0], chances[own]),
             "bonferroni": share_of(alone, bonferroni_power(effect, active)),
-            "false": share_of(wrong, ALPHA if adjusted else None, "bound"),
+            "false": share_of(np.asarray(wrong), ALPHA if adjusted else None, "bound"),
         },
         _REPEATS,
         {

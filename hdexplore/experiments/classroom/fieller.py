@@ -56,7 +56,7 @@ def run(y1: float, y2: float, rng: Seed = 0) -> Outcome:
             "high": high,
             "least": least_p_value(y1, y2),
             "fieller": Sweep(at, np.full_like(at, 1 - ALPHA), at, exact),
-            "delta": (at, delta),
+            "delta": delta,
         },
         shape,
     )

@@ -11,7 +11,7 @@ _REPEATS = 500
 
 
 def marginal_slopes(correlation: float, effects: Floats) -> Floats:
-    return np.array([[1, correlation], [correlation, 1]]) @ effects
+    return effects + correlation * effects[::-1]
 
 
 def run(correlation: float, effect: float, rng: Seed = 0) -> Outcome:
