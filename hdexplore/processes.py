@@ -7,6 +7,7 @@ stay for a while after a job, and all jobs of this process share them.
 import multiprocessing
 import os
 import pickle
+import signal
 import threading
 import time
 from collections import deque
@@ -40,11 +41,12 @@ def spread(function: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iter
     """
     shared = work.thread_count() > 1 and not multiprocessing.current_process().daemon
     begun, done = time.monotonic(), 0
+    here = work.parallel_results(function, items)
     ready: Future[None] | None = None
     try:
         while done < len(items) and not (ready and ready.done()):
-            with work.threads(1), work.stage(None, done / len(items), done / len(items)):
-                result = function(items[done])
+            with work.threads(1):
+                result = next(here)
             yield result
             done += 1
             slow = time.monotonic() - begun > _ALONE_SECONDS
@@ -59,6 +61,13 @@ def spread(function: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iter
             "variables or samples."
         ) from None
     work.report(1)
+
+
+def stop() -> None:
+    """Dismiss the workers. The next job starts new ones."""
+    if _pool.cache_info().currsize:
+        _pool().shutdown(kill_workers=True)
+        _pool.cache_clear()
 
 
 def _on_workers(parcel: bytes, items: Sequence[Any], first: int) -> Iterator[Any]:
@@ -100,6 +109,7 @@ if hasattr(os, "register_at_fork"):  # A forked child must not take over its par
 
 def _end_with_parent() -> None:
     """A parent that is killed cannot dismiss its workers, which would keep its output open."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent to answer.
     parent = os.getppid()
 
     def watch() -> None:

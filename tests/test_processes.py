@@ -1,4 +1,6 @@
+import multiprocessing
 import os
+import pickle
 import subprocess
 import sys
 
@@ -47,4 +49,8 @@ def test_a_worker_that_dies_gives_a_message_and_the_next_job_new_workers(monkeyp
 
     with pytest.raises(hd.DataError, match="worker process died"):
         list(processes.spread(die_elsewhere, range(10_000)))
-    assert processes._pool.cache_info().currsize == 0
+    assert list(processes._on_workers(pickle.dumps(abs), [-1, -2], 0)) == [1, 2]
+    workers = multiprocessing.active_children()
+    processes.stop()
+    assert workers
+    assert not any(worker.is_alive() for worker in workers)

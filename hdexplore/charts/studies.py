@@ -116,7 +116,7 @@ def curves(study: Study, measure: str, pinned: Study | None = None) -> go.Figure
                 error_y=_whiskers(rows) | {"thickness": 1, "visible": not old},
                 hovertext=_hovers(rows, measure),
                 hoverinfo="text",
-                offsetgroup=f"{key}{old}" if named else None,
+                offsetgroup=f"{key!s}{old}" if named else None,
                 showlegend=not old,
             )
     axis: dict[str, Any] = {"title": SETTING_TITLES[setting], "showgrid": False}
@@ -182,7 +182,9 @@ def power_plot(plan: SamplePlan) -> go.Figure:
     """The power at each n that was tried, the curve through it, and the answer."""
     table, figure, wanted = plan.table, blank(360), plan.settings.power
     if plan.curve and plan.n:
-        sizes = np.geomspace(*np.clip([plan.n / 1.6, plan.n * 1.6], *table.index[[0, -1]]), 60)
+        sizes = np.geomspace(
+            max(plan.n / 1.6, table.index[0]), min(plan.n * 1.6, table.index[-1]), 60
+        )
         power, low, high = plan.curve.band(sizes)
         band = {"x": np.append(sizes, sizes[::-1]), "y": np.append(low, high[::-1])}
         quiet = {"hoverinfo": "skip", "showlegend": False}

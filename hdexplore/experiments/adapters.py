@@ -45,9 +45,9 @@ def residuals(trial: Trial) -> Measured:
     """Simulated signals are linear, so only an unequal variance can be a true alarm."""
     rejected = residual_tests(trial.data).table["p_adjusted"] <= trial.alpha
     if "noise" not in trial.simulation:
-        return {"alarm": rejected.any()}
+        return {"alarm": bool(rejected.any())}
     true = (rejected.index == "unequal variance") & (trial.simulation["noise"] == "unequal")
-    return {"alarm": rejected.any(), "false_any": rejected[~true].any()}
+    return {"alarm": bool(rejected.any()), "false_any": bool(rejected[~true].any())}
 
 
 def network(trial: Trial) -> Measured:
@@ -59,7 +59,7 @@ def network(trial: Trial) -> Measured:
     hits = true[tuple(np.array(end, np.int64) for end in ends)]
     return {
         "false_any": not hits.all(),
-        "false_count": np.sum(~hits),
+        "false_count": int(np.sum(~hits)),
         "edge_power": hits.sum() / (np.triu(true, 1).sum() or np.nan),
     }
 

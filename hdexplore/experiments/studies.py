@@ -46,7 +46,7 @@ class Study(Displayable):
         cells = [f"{m:.3f} ± {e:.3f}" for m, e in summary[["mean", "mc_error"]].to_numpy()]
         keys = ["measure", *self.varied]
         table = summary.assign(cell=cells).pivot(index=keys, columns="method", values="cell")
-        table = table.reindex(self.measures, level=0 if self.varied else None)
+        table = table.loc[[key for key in self.measures if key in set(summary["measure"])]]
         table = table.reindex(columns=list(self.settings.methods)).fillna("")
         head = f"Study of {counted(self.done, 'repeat')}: means ± Monte Carlo errors"
         return "\n".join([head, table.to_string(), *self.notes])

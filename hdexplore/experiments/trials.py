@@ -136,7 +136,7 @@ def _by_distinct_column(trial: Trial, method: str, rows: Ints | None) -> pd.Data
     table = intervals_from(trial.start, method, 1 - trial.alpha, rows).table
     twins, places = find_twins(trial.data.design), column_numbers(trial.data, list(table.index))
     sets = twins.set_of[places]
-    return table.set_axis(sets)[twins.first[sets] == places]
+    return table.set_axis(sets).iloc[np.flatnonzero(twins.first[sets] == places), :]
 
 
 def lasso(trial: Trial) -> Measured:
@@ -151,7 +151,7 @@ def estimator(trial: Trial, name: str) -> Measured:
     data = trial.data
     lam = cross_validate_estimator(data, name).lambda_min
     fitted = estimator_path(data, name, [lam]).at(lam).reindex(list(data.names), fill_value=0.0)
-    effects = trial.standardised(fitted.to_numpy())
+    effects = trial.standardised(np.asarray(fitted, np.float64))
     selects = {} if name == "ridge" else trial.selection(np.flatnonzero(effects))
     return selects | {"prediction_error": trial.prediction_error(effects)}
 

@@ -50,8 +50,9 @@ class Form:
         """Draw the controls and return the fields of a `Scenario`. `fixed` ones cannot be moved."""
 
         def number(key: str, least: float, name: str = "", first: Any = None, **more: Any) -> Any:
-            field = self.field(name or key, first) | {"disabled": key in fixed, "width": _NARROW}
-            return st.number_input(SETTING_TITLES[key], least, **field, **more)
+            more |= self.field(name or key, first)
+            title = SETTING_TITLES[key]
+            return st.number_input(title, least, disabled=key in fixed, width=_NARROW, **more)
 
         title = DESIGN_TITLES | {"blocks": "In blocks"}
         design = st.selectbox(

@@ -15,7 +15,7 @@ from hdexplore.ui import frame, state, text
 _Result = TypeVar("_Result")
 
 _FIRST_SECONDS = 0.4
-_REDRAW_SECONDS = 0.8
+_REDRAW_SECONDS = 1.0
 
 
 def show(

@@ -37,7 +37,9 @@ def show_charts(study: Study, pinned: Study | None) -> None:
     fits = pinned is not None and pinned.varied == study.varied
     present = [key for key in study.measures if key in set(study.summary["measure"])]
     measure = st.session_state[_MEASURE] = chosen_measure(study)
-    panels = [measure, "false_any", *(() if study.varied else _USUAL)]
+    # The browser builds every chart anew at each redraw, so two are enough while repeats come in.
+    more = () if study.varied or study.done < study.total else _USUAL
+    panels = [measure, "false_any", *more]
     panels = [key for key in dict.fromkeys(panels) if key in present]
     columns = [column for _ in panels[::2] for column in st.columns(2, gap="medium")]
     method = study.settings.methods[0]
