@@ -90,10 +90,11 @@ def alpha_times(dashboard: Dashboard, shown: str = ".tree .legend") -> Iterator[
         yield answer_time(dashboard.page, "keydown", shown, partial(slider.press, key))
 
 
-def dragging_times(dashboard: Dashboard) -> Iterator[float]:
+def dragging_times(dashboard: Dashboard, stops: int = 31) -> Iterator[float]:
+    """`stops` must be so few that each move reaches another λ."""
     page, path = dashboard.page, PathScreen(dashboard.page)
     dashboard.go("Lasso path")
-    shares = np.linspace(0.15, 0.95, 31)
+    shares = np.linspace(0.15, 0.95, stops)
     path.drag(shares[1], shares[0], release=False)
     for point in [path.point(share) for share in [*shares[1:], *shares[-2::-1]]]:
         yield answer_time(page, "pointermove", ".lead", partial(page.mouse.move, *point))
@@ -134,7 +135,7 @@ def measure_genome(page: Page, bed: Path) -> Iterator[Measurement]:
         dashboard.go("Hierarchy")
         yield "Opening a node", 0.05, list(opening_times(dashboard))
         yield "Change of α, no new test", 0.5, list(alpha_times(dashboard))
-        yield "Dragging λ", 0.05, list(dragging_times(dashboard))
+        yield "Dragging λ", 0.05, list(dragging_times(dashboard, 16))
         yield from page_times(dashboard, GENOME_CHARTS)
 
 

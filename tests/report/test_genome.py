@@ -111,6 +111,6 @@ def test_bad_options_give_one_line_and_no_files(analyse, options, cause):
 
 def test_a_prefix_and_the_data_folder_reach_the_dashboard(analyse, tmp_path):
     with mock.patch("streamlit.web.cli.main"), mock.patch.dict(os.environ):
-        assert CliRunner().invoke(main, ["study", "--data-dir", "."]).exit_code == 0
+        assert CliRunner().invoke(main, ["./study", "--data-dir", "."]).exit_code == 0
         assert os.environ["HDEXPLORE_FILE"] == str(tmp_path.resolve() / "study.bed")
         assert os.environ["HDEXPLORE_DATA_DIR"] == str(tmp_path.resolve())
