@@ -85,7 +85,7 @@ def table(result: ModelSet) -> pd.DataFrame:
     """The models from which nothing can be dropped, best fit first."""
     rows = result.minimal.sort_values("explained", ascending=False, kind="stable")
     rows = rows.drop(columns="p_value") if (rows["p_value"] == 1).all() else rows
-    return rows.assign(variables=[names or ("(no variable)",) for names in rows["variables"]])
+    return rows.assign(variables=rows["variables"].map(lambda names: names or ("(no variable)",)))
 
 
 def shares_table(result: ModelSet) -> pd.DataFrame:

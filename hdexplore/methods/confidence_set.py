@@ -117,7 +117,7 @@ def model_confidence_set(
         with work.stage("Exploring squares and products", 0.4, 0.45):
             variables = np.asarray(pd.unique(owner[found.columns]))
             table, x = distinct.table(variables), model.design.columns(found.columns)
-            place = pd.Index(variables).get_indexer(owner[found.columns])
+            place = pd.Index(variables).get_indexer(pd.Index(owner[found.columns]))
             suggested, products, points = _explored(model, found.choosing, x, place, table.index)
         if unknown := [str(term) for term in accepted if term not in products]:
             raise DataError(f"Not among the suggested terms: {listing(unknown)}.")

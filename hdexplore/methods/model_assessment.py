@@ -71,7 +71,7 @@ class Assessment:
             else:
                 tail = betainc(left / 2, extra / 2, np.minimum(larger / loss, 1))
             p_values = np.minimum(p_values, np.where((extra > 0) & (left > 0), tail * tries, 1))
-        return p_values
+        return np.asarray(p_values)
 
     def explained(self, loss: Floats) -> Floats:
         """The share of the variance, or deviance, that the covariates leave and a model takes."""

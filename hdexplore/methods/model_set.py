@@ -129,7 +129,7 @@ class ModelSet(Displayable):
                 role.append(np.where(free, likeness[first], -1).argmax())
             else:
                 taken[role] = True
-                roles.append(tuple(self.candidates.index[role]))
+                roles.append(tuple(self.candidates.index[np.array(role)]))
         return tuple(sorted(roles, key=len))
 
     def p_value(self, variables: Iterable[str]) -> float:

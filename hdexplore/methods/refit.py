@@ -24,7 +24,8 @@ class Refit:
 
     @property
     def p_value(self) -> Floats:
-        return np.nan_to_num(2 * stdtr(self.freedom, -abs(self.estimate) / self.error), nan=1.0)
+        p_value = 2 * stdtr(self.freedom, -abs(self.estimate) / self.error)
+        return np.where(np.isnan(p_value), 1.0, p_value)
 
     def interval(self, level: float) -> tuple[Floats, Floats]:
         reach = stdtrit(self.freedom, (1 + level) / 2) * self.error
@@ -43,7 +44,7 @@ def refit(model: Model, x: Floats, *, robust: bool = True) -> Refit:
         coef, mean = logistic_fit(model, rows)
         root = np.sqrt(mean * (1 - mean))
         residual, rows = (model.y - mean) / root, rows * root
-    solver = np.linalg.pinv(rows.T, rcond=_NEGLIGIBLE)
+    solver = np.asarray(np.linalg.pinv(rows.T, rcond=_NEGLIGIBLE), np.float64)
     leverage = dots(solver.T, rows.T)
     rank, z = round(leverage.sum()), solver[model.u :]
     variance, freedom = 1.0, np.full(len(x), np.inf)

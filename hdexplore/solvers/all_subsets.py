@@ -164,7 +164,7 @@ def _newton(
                 for j in range(other, count + 1):
                     system[other, j] -= system[k, other] / system[k, k] * system[k, j]
         if decrement < _CONVERGED:
-            return loss - decrement
+            return float(loss - decrement)
         for k in range(count - 1, -1, -1):
             step[k] = system[k, count]
             for j in range(k + 1, count):
