@@ -40,8 +40,9 @@ def choose() -> Lesson:
         persist_state="session",
         width=260,
     )
-    st.button("Previous", on_click=turn, args=(-1,), disabled=place == 0)
-    st.button("Next", on_click=turn, args=(1,), disabled=name == _NAMES[-1], type="primary")
+    row = st.container(horizontal=True, width="content")
+    row.button("Previous", on_click=turn, args=(-1,), disabled=place == 0)
+    row.button("Next", on_click=turn, args=(1,), disabled=name == _NAMES[-1], type="primary")
     return LESSONS[name]
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from hdexplore.charts import palette
 from hdexplore.charts.lessons import marks as m
 from hdexplore.charts.lessons.marks import FLAWED, PLAIN, SOUND, TRUTH, WRONG, Pictures, Settings
 from hdexplore.experiments.classroom import logistic_theory, orthogonality
@@ -99,7 +100,7 @@ def _separation(outcome: Outcome, settings: Settings) -> Pictures:
 
 def orthogonal(outcome: Outcome, settings: Settings) -> Pictures:
     parts, nuisance = outcome.parts, settings["nuisance"].lower()
-    colour = SOUND if nuisance == "mean" else WRONG
+    colour = SOUND if nuisance == "mean" else palette.SERIES[4]
     limits = [outcome.checks[key].exact or 0 for key in ("profile", "adjusted")]
     return m.panel(
         f"One large group: the errors of shape and {nuisance}",
