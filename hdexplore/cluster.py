@@ -50,12 +50,12 @@ def _connect(scheduler: str) -> Any:
     if find_spec("distributed") is None:
         raise DataError("A scheduler needs Dask. Install it with: pip install 'hdexplore[dask]'")
     from distributed import Client
-    from distributed.comm import get_address_host_port
+    from distributed.comm.addressing import get_address_host_port
 
     try:
         # Checked first, as Dask starts a cluster of its own when it is given no address.
         get_address_host_port(scheduler)
-        return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+        return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (ValueError, TypeError):
         raise DataError(
             f"{scheduler!r} is not the address of a Dask scheduler, such as tcp://head:8786."

@@ -24,10 +24,10 @@ opening, picture = st.container(), st.empty()
 with opening:
     scan = waiting.result(genome.scan(data))
     if analyses.hierarchy_is_pending():  # The scan is there long before the joint test.
-        alone = waiting.result(genome.marginal_landscape(scan, state.alpha()))
+        sentence, figure = waiting.result(genome.scan_alone(scan, state.alpha()))
         with picture.container():
-            st.markdown(text.plain(alone.marginal))
-            figures.show(alone.figure, alt="The marginal test of each SNP")
+            st.markdown(text.plain(sentence))
+            figures.show(figure, alt="The marginal test of each SNP")
     test = analyses.hierarchy() or st.stop()
     source = genome.landscape(scan, analyses.hierarchy_request(), test)
     view = waiting.result(source)

@@ -54,7 +54,7 @@ class _Axis:
         kept, last = [], -np.inf
         for name, middle in self.middle.items():
             if middle - last > _TICK_ROOM * len(str(name).removeprefix("chr")) * self.length:
-                kept.append(name)
+                kept.append(str(name))
                 last = middle
         return self.middle[kept]
 
@@ -91,7 +91,7 @@ def manhattan(
     top = max(y.max(), bound)
     kept, floor = thinned(x / axis.length, y, top)
     points = table.iloc[kept]
-    shade = axis.origin.index.get_indexer(points["chromosome"].astype(str)) % 2
+    shade = axis.origin.index.get_indexer(pd.Index(points["chromosome"].astype(str))) % 2
     column = (x[kept] / axis.length * _ACROSS).astype(np.int64)
     figure = blank(400)
     for turn, colour in enumerate(_GREYS):
@@ -157,7 +157,8 @@ def _add_findings(
             for size, p_value in zip(rows["size"], rows["p_adjusted"], strict=True)
         ]
         _add_points(figure, axis.at(leads), leads, name, colour, 17, symbol, more=about)
-    leads, named = table.loc[located["lead"]], []
+    leads = table.loc[located["lead"]]
+    named: list[tuple[float, float]] = []
     for name, x, y in zip(leads.index, axis.at(leads), leads["neg_log10_p"].fillna(0), strict=True):
         share = x / axis.length
         clear = all(abs(share - u) > 0.2 or abs(y - v) > 0.04 * top for u, v in named)

@@ -50,10 +50,8 @@ def promise(result: ManyResponses) -> str:
             f"at most {share} of studies."
         )
     elif count > 1:
-        stated += (
-            f" Among {count:,} responses that adds up: on average up to "
-            f"{count * result.alpha:.2g} of them get one."
-        )
+        bound = percent(min(count * result.alpha, 1))
+        stated += f" Over all {count:,} together, that can add up to {bound}."
     return withdrawal(HIERARCHY_METHODS[result.method], lam_given=result.lam_given) or stated
 
 
@@ -100,7 +98,7 @@ def overview_grid(result: ManyResponses) -> go.Figure:
     """Regions by responses, shaded by R². Of very many regions, the strongest are drawn."""
     table = result.overview.loc[:, result.responses["problem"] == ""]
     table = table[table.max(axis=1).rank(ascending=False, method="first") <= MOST_REGIONS]
-    rows, columns = np.nonzero(table.notna().to_numpy())
+    rows, columns = (places.tolist() for places in np.nonzero(table.notna().to_numpy()))
     about = np.full(table.shape, "", object)
     about[rows, columns] = [
         f"<b>{label(table.columns[j])}</b><br>{label(table.index[i])}"

@@ -25,9 +25,9 @@ from hdexplore.report.responses import ResponsesReport
 
 @dataclass(frozen=True, eq=False)
 class Landscape:
-    """The scan beside the joint test, or alone: all that takes a pass over the SNPs to show."""
+    """The scan beside the joint test: all that takes a pass over the SNPs to show."""
 
-    loci: pd.DataFrame | None
+    loci: pd.DataFrame
     figure: Any
     answer: str
     marginal: str
@@ -37,9 +37,11 @@ def scan(data: hd.Dataset) -> Request[MarginalScan]:
     return of_data("Marginal scan", marginal_scan, data)
 
 
-def marginal_landscape(scan: MarginalScan, alpha: float) -> Request[Landscape]:
-    def draw() -> Landscape:
-        return Landscape(None, manhattan(scan, alpha), "", genome.marginal(scan, alpha))
+def scan_alone(scan: MarginalScan, alpha: float) -> Request[tuple[str, Any]]:
+    """A sentence and a figure, for while there is no joint test."""
+
+    def draw() -> tuple[str, Any]:
+        return genome.marginal(scan, alpha), manhattan(scan, alpha)
 
     return Request("Drawing the scan", (scan.data.digest, alpha), draw)
 

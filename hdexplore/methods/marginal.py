@@ -74,8 +74,8 @@ def marginal_scan(
 
     >>> import hdexplore as hd
     >>> data = hd.simulate(n=100, p=200, active=1, design="independent")
-    >>> len(marginal_scan(data).hits())
-    1
+    >>> marginal_scan(data).table["p_value"].idxmin() == data.truth.abs().idxmax()
+    True
     """
     if data.family not in ("gaussian", "binomial"):
         raise DataError("The marginal scan needs a numeric or a yes/no response.")
@@ -211,7 +211,8 @@ def _t_tail(t: Floats, freedom: Floats) -> Floats:
     """The same under Student's law. Where that underflows, Wallace's (1959) normal score serves."""
     p_value = 2 * stdtr(freedom, -abs(t))
     far = _normal_tail(np.sqrt((freedom - 0.5) * np.log1p(t**2 / freedom)))
-    return np.log(p_value, out=far, where=p_value > 1e-300)
+    np.log(p_value, out=far, where=p_value > 1e-300)
+    return far
 
 
 def _inflation(median_statistic: float) -> float:

@@ -39,7 +39,7 @@ def neighbourhoods(stretches: pd.DataFrame) -> "pd.Series[int]":
     rows = in_genome_order(stretches)
     chromosome = rows["chromosome"].astype(str)
     reach = rows["end"].groupby(chromosome).cummax().groupby(chromosome).shift()
-    return (~(rows["start"] - reach <= LOCUS_GAP)).cumsum()
+    return (~(rows["start"] - reach <= LOCUS_GAP)).astype(int).cumsum()
 
 
 def region_name(chromosome: str, start: int, end: int) -> str:
@@ -63,8 +63,8 @@ def regions(findings: pd.DataFrame) -> "pd.Series[str]":
         vague = in_genome_order(placed(findings.drop(index=located.index)))["chromosome"]
         names |= dict(zip(vague.index, "Chromosome " + vague + f", {_NOT_LOCATED}", strict=True))
     else:
-        for rows, members in _overlapping(located["variables"]):
-            names |= dict.fromkeys(rows, listing(sorted(members), 2))
+        for chain, members in _overlapping(located["variables"]):
+            names |= dict.fromkeys(chain, listing(sorted(members), 2))
     rest = findings.index.difference(list(names))
     return pd.Series(names | dict.fromkeys(rest, _NOT_LOCATED.capitalize()), dtype=str)
 

@@ -265,7 +265,7 @@ def _findings(records: Mapping[str, Record]) -> pd.DataFrame:
     p_overall = (table["p_adjusted"] * len(records)).clip(upper=1)
     table.insert(list(table).index("p_adjusted") + 1, "p_overall", p_overall)
     region = regions(table)
-    table.insert(1, "region", region.astype(pd.CategoricalDtype(region.unique())))
+    table.insert(1, "region", region.astype(pd.CategoricalDtype(list(region.unique()))))
     return table
 
 
