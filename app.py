@@ -18,8 +18,20 @@ def main() -> None:
         st.Page(PAGES / "hierarchy.py", title="Hierarchy"),
         st.Page(PAGES / "report.py", title="Report"),
     ]
-    further = [st.Page(PAGES / "compare.py", title="Compare methods")]
-    frame.show({"Analyse": analyse, "Go further": further})
+    further = [
+        st.Page(PAGES / "genome.py", title="Genome"),
+        st.Page(PAGES / "responses.py", title="Many responses"),
+        st.Page(PAGES / "selection.py", title="Selection"),
+        st.Page(PAGES / "checks.py", title="Checks"),
+        st.Page(PAGES / "network.py", title="Network"),
+        st.Page(PAGES / "compare.py", title="Compare methods"),
+    ]
+    learn = [
+        st.Page(PAGES / "what_if.py", title="What if"),
+        st.Page(PAGES / "planner.py", title="Planner"),
+        st.Page(PAGES / "lessons.py", title="Lessons"),
+    ]
+    frame.show({"Analyse": analyse, "Go further": further, "Learn": learn})
 
 
 # A callable, because a link straight to a file in pages/ would otherwise skip this one.

@@ -1,17 +1,30 @@
 """Inference for data with more variables than samples."""
 
-from hdexplore.data import Dataset, list_samples, load_sample, read_data, simulate
+from hdexplore.data import Dataset, list_samples, load_sample, read_data, read_responses, simulate
 from hdexplore.display import Displayable
 from hdexplore.errors import Cancelled, DataError
+from hdexplore.experiments.planner import SamplePlan, plan_samples
+from hdexplore.experiments.studies import Study, study
+from hdexplore.methods.checks.diagnostics import DesignDiagnostics, design_diagnostics
+from hdexplore.methods.checks.missing import MissingSensitivity, missing_sensitivity
+from hdexplore.methods.checks.residuals import ResidualTests, residual_tests
 from hdexplore.methods.comparison import Comparison, compare_methods
+from hdexplore.methods.confidence_set import model_confidence_set
 from hdexplore.methods.cross_validation import CrossValidation, cross_validate
 from hdexplore.methods.desparsified import desparsified_lasso
 from hdexplore.methods.estimators import cross_validate_estimator, estimator_path
 from hdexplore.methods.hierarchy import HierarchicalTest, hierarchical_test
 from hdexplore.methods.intervals import Intervals
+from hdexplore.methods.marginal import MarginalScan, marginal_scan
+from hdexplore.methods.model_set import ModelSet
 from hdexplore.methods.named_group import GroupTestResult, group_test
+from hdexplore.methods.networks.network import Network, gaussian_network, ising_network
 from hdexplore.methods.path import LassoPath, lasso_path
+from hdexplore.methods.post_selection import PostSelection, post_selection
+from hdexplore.methods.regions import to_bed
+from hdexplore.methods.responses import ManyResponses, many_responses
 from hdexplore.methods.scaled_lasso import ScaledLasso, scaled_lasso, theory_lambda
+from hdexplore.methods.stability import StabilitySelection, stability_selection
 from hdexplore.version import VERSION
 from hdexplore.work import threads
 
@@ -25,24 +38,49 @@ __all__ = [
     "CrossValidation",
     "DataError",
     "Dataset",
+    "DesignDiagnostics",
     "GroupTestResult",
     "HierarchicalTest",
     "Intervals",
     "LassoPath",
+    "ManyResponses",
+    "MarginalScan",
+    "MissingSensitivity",
+    "ModelSet",
+    "Network",
+    "PostSelection",
+    "ResidualTests",
+    "SamplePlan",
     "ScaledLasso",
+    "StabilitySelection",
+    "Study",
     "compare_methods",
     "cross_validate",
     "cross_validate_estimator",
+    "design_diagnostics",
     "desparsified_lasso",
     "estimator_path",
+    "gaussian_network",
     "group_test",
     "hierarchical_test",
+    "ising_network",
     "lasso_path",
     "list_samples",
     "load_sample",
+    "many_responses",
+    "marginal_scan",
+    "missing_sensitivity",
+    "model_confidence_set",
+    "plan_samples",
+    "post_selection",
     "read_data",
+    "read_responses",
+    "residual_tests",
     "scaled_lasso",
     "simulate",
+    "stability_selection",
+    "study",
     "theory_lambda",
     "threads",
+    "to_bed",
 ]

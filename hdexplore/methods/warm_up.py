@@ -2,6 +2,7 @@
 
 from hdexplore.data.samples import load_sample
 from hdexplore.data.simulation import simulate
+from hdexplore.methods.confidence_set import model_confidence_set
 from hdexplore.methods.correlation import correlation_overview
 from hdexplore.methods.desparsified import desparsified_lasso
 from hdexplore.methods.hierarchy import hierarchical_test
@@ -13,3 +14,5 @@ def warm_up() -> None:
     hierarchical_test(data)
     correlation_overview(data)
     desparsified_lasso(data, method="classic", adjustment="westfall-young")
+    hierarchical_test(load_sample("plink"))
+    model_confidence_set(data)
