@@ -4,9 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-import pgenlib
 
 import hdexplore as hd
 from hdexplore.arrays import Floats
@@ -53,15 +51,12 @@ def load(name: str, folder: Path = DEFAULT_FOLDER) -> Arrays:
     return Arrays(data.values, data.y, data.covariates.to_numpy(), data.names)
 
 
+def read_mice(folder: Path = DEFAULT_FOLDER, response: str = "hdl") -> hd.Dataset:
+    """As a geneticist would, from the PLINK files."""
+    traits = folder / "mice.pheno"
+    return hd.read_data(folder / "mice.bed", response, phenotypes=traits, covariates=["sex"])
+
+
 def mice_genotypes(folder: Path = DEFAULT_FOLDER) -> pd.DataFrame:
     """Counts of allele A1 for all 1,814 mice, with the SNPs in the order of the genome."""
-    if not (folder / "mice.bed").is_file():
-        raise hd.DataError(f"There is no mice.bed in {folder}.")
-    mice, snps = (
-        pd.read_csv(folder / f"mice.{kind}", sep=r"\s+", header=None, dtype=str)[1].tolist()
-        for kind in ("fam", "bim")
-    )
-    counts = np.empty((len(snps), len(mice)), np.int8)
-    with pgenlib.PgenReader(bytes(folder / "mice.bed"), raw_sample_ct=len(mice)) as reader:
-        reader.read_range(0, len(snps), counts)
-    return pd.DataFrame(np.where(counts < 0, np.nan, counts).T, mice, snps)
+    return read_mice(folder, "bmi").to_frame()

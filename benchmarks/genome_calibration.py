@@ -39,8 +39,7 @@ class Cohort:
 
 
 def mice(_rng: np.random.Generator, folder: Path) -> Cohort:
-    data = hd.read_data(folder / "mice.bed", "bmi", phenotypes=folder / "mice.pheno")
-    assert data.n == 1814
+    data = datasets.read_mice(folder, "bmi")  # Every mouse has this response.
     return Cohort(data.to_frame().to_numpy(np.int8).T, data.variants)
 
 

@@ -29,16 +29,22 @@ from hdexplore import work
 
 @dataclass(frozen=True)
 class Task:
-    """One of our methods on one data set, or on its first `variables`."""
+    """One of our methods on one data set, or on its first `variables`.
+
+    With `from_files`, our time runs from the PLINK files, and the peer's still from arrays.
+    """
 
     job: str
     title: str
     method: Callable[[hd.Dataset], object]
     data: str
     variables: int | None = None
+    from_files: bool = False
 
     @property
     def data_title(self) -> str:
+        if self.from_files:
+            return f"{self.data}, from PLINK files"
         return f"{self.data}, first {self.variables:,}" if self.variables else self.data
 
 
@@ -83,6 +89,7 @@ RACES = (
     Race(path("riboflavin"), "scikit-learn"),
     Race(path("riboflavin"), "celer"),
     Race(path("riboflavin"), "adelie"),
+    Race(path("mice", from_files=True), "glmnet", 2),
     Race(path("mice"), "glmnet", 2),
     Race(Task("logistic", "Logistic path", hd.lasso_path, "simgwas"), "glmnet"),
     Race(Task("logistic", "Logistic cross-validation", hd.cross_validate, "simgwas"), "cv.glmnet"),
@@ -94,9 +101,10 @@ RACES = (
     Race(splitting("riboflavin"), "multi.split", 20, recorded=28.5),
     Race(stability("riboflavin"), "stability", 5, recorded=1.8),
     Race(hierarchy("riboflavin"), "hierinf", 8, recorded=12.8),
+    Race(hierarchy("mice", from_files=True), "hierinf", 20, recorded=187, slow=True),
     Race(hierarchy("mice"), "hierinf", 20, recorded=187, slow=True),
 )
-THREADED = (intervals("riboflavin"), cv("mice"), hierarchy("mice"))
+THREADED = (intervals("riboflavin"), cv("mice"), hierarchy("mice", from_files=True))
 SPEED_UP = 1.6
 JOBS = (*dict.fromkeys(race.task.job for race in RACES), "threads", "wide")
 
@@ -156,9 +164,10 @@ class Run:
 
     def _our_time(self, task: Task, threads: int) -> float:
         if (task, threads) not in self._ours:
-            arrays = self._arrays(task)
+            read = partial(datasets.read_mice, self._options.data_dir)
+            make = read if task.from_files else self._arrays(task).dataset
             with hd.threads(threads):
-                seconds = median_seconds(lambda: task.method(arrays.dataset()), compiles=True)
+                seconds = median_seconds(lambda: task.method(make()), compiles=True)
             self._ours[task, threads] = seconds
         return self._ours[task, threads]
 
