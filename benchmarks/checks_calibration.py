@@ -140,7 +140,7 @@ def main() -> None:
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
 
     for part in options.parts or known:
-        rows = {}
+        print(part)
         for name, cell in known[part].items():
             if options.only and not any(word in name for word in options.only):
                 continue
@@ -148,11 +148,10 @@ def main() -> None:
             try:
                 runs = pd.DataFrame([r for rs in joblib.Parallel(options.jobs)(jobs) for r in rs])
             except hd.DataError as refusal:
-                print(f"{name}: {refusal}")
+                print(f"  {name:<22}{refusal}")
             else:
-                rows[name] = {**runs.astype(float).mean(), "runs": len(runs)}
-        table = pd.DataFrame.from_dict(rows, orient="index").rename_axis(part)
-        print(table.to_string(float_format="{:.3f}".format, na_rep=""), end="\n\n", flush=True)
+                rates = ", ".join(f"{k} {v:.3f}" for k, v in runs.astype(float).mean().items())
+                print(f"  {name:<22}{len(runs):>5} runs: {rates}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """The default residual prediction tests, which hold the fitted variables fixed.
 
-The Lasso's own residuals keep what it shrank away, and on discrete columns that looks like
-curvature. So the selected variables are refitted without a penalty, and the draws rearrange the
+The Lasso's own residuals keep what it shrank away, which every draw has to imitate by a
+refit. Here the selected variables are refitted without a penalty, and the draws rearrange the
 residuals of that fit. No draw touches the other columns, so their number does not matter.
 """
 

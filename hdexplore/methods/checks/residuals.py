@@ -34,8 +34,8 @@ RESIDUAL_METHODS = {
     ),
     "classic": Choice(
         "Classic residual prediction",
-        "Refits the scaled Lasso to responses drawn from its own fit. It raises false alarms on "
-        "genotypes and with heavy tails.",
+        "Refits the scaled Lasso to responses drawn from its own fit. Assumes that this fit "
+        "is close to the truth and, unless they are resampled, that the errors are normal.",
         vouched=False,
         binary=False,
         grouped=False,
