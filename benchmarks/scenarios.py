@@ -14,10 +14,13 @@ import numpy as np
 import hdexplore as hd
 from benchmarks import datasets
 from hdexplore.arrays import Floats
+from hdexplore.data.simulation import survival_times
 
 DESIGNS = ("independent", "toeplitz", "equicorrelated", "blocks", "factors", "riboflavin", "mice")
 SIGNALS = ((0, 0), (3, 2), (3, 8), (6, 8), (10, 16))
 """The number of variables with an effect, and Var(Xβ)/σ²."""
+HAZARDS = ((0, 0), (3, 0.5), (3, 2), (3, 8), (8, 8))
+"""The same for survival, with the variance of the log hazard."""
 P = 400
 
 
@@ -163,6 +166,29 @@ def _binary(n: int, cases: float, *log_odds: float) -> Callable[[Draw], Cases]:
     return partial(plain, n=n, signals=signals, family="binomial", cases=cases)
 
 
+def survival(
+    draw: Draw, n: int, censored: float, *, visits: int = 0, adjusters: int = 0, size: int = 1
+) -> Cases:
+    """Times that are known only to a few `visits`, follow covariates, or share a frailty.
+
+    Groups of `size` have similar variables, and a common log hazard of variance 1.
+    """
+    rng, x = draw.rng, draw.x(n // size)
+    labels = np.repeat(np.arange(len(x)), size)
+    x = x[labels] + 0.5 * (size > 1) * x.std(axis=0) * rng.standard_normal(x[labels].shape)
+    standard = (x - x.mean(axis=0)) / x.std(axis=0)
+    c = standard[:, rng.integers(x.shape[1], size=(adjusters, 2))].sum(axis=2)
+    c += rng.standard_normal(c.shape)
+    base = draw.base(x, covariates=c, groups=labels if size > 1 else False)
+    for label, data in draw.responses(base, HAZARDS):
+        log_hazard = x @ data.truth.to_numpy() + c @ rng.normal(0, 0.5, adjusters)
+        log_hazard += (size > 1) * rng.standard_normal(len(x))[labels]
+        time, status = survival_times(log_hazard - log_hazard.mean(), censored, rng)
+        if visits:
+            time = np.searchsorted(np.quantile(time, np.arange(1, visits) / visits), time) + 1
+        yield label, base.with_response(time, status=status, truth=data.truth)
+
+
 @dataclass(frozen=True)
 class Scenario:
     cases: Callable[[Draw], Cases]
@@ -170,6 +196,7 @@ class Scenario:
 
 
 _ANY_SIZE = tuple(name for name in DESIGNS if name != "riboflavin")
+_WITH_GENOTYPES = (*DESIGNS, "genotypes")
 SCENARIOS = {
     "core": Scenario(plain),
     "t3": Scenario(partial(plain, noise="t3")),
@@ -191,6 +218,17 @@ SCENARIOS = {
     "binary-10": Scenario(_binary(200, 0.1, 0, 0.7, 1.5, 3)),
     "binary-mice": Scenario(_binary(1800, 0.5, 1.1, 3), ("mice",)),
     "binary-mice-10": Scenario(_binary(1800, 0.1, 2), ("mice",)),
+    "cox-30": Scenario(partial(survival, n=100, censored=0.3), _WITH_GENOTYPES),
+    "cox-70": Scenario(partial(survival, n=200, censored=0.7), _WITH_GENOTYPES),
+    "cox-ties": Scenario(partial(survival, n=200, censored=0.3, visits=6), _WITH_GENOTYPES),
+    "cox-covariates": Scenario(
+        partial(survival, n=150, censored=0.5, adjusters=5), _WITH_GENOTYPES
+    ),
+    "cox-pairs": Scenario(partial(survival, n=140, censored=0.3, size=2), _WITH_GENOTYPES),
+    "cox-rare": Scenario(
+        partial(rare_variants, signals=HAZARDS, family="cox", censored=0.5), _ANY_SIZE
+    ),
+    "cox-mice": Scenario(partial(survival, n=1000, censored=0.5), ("mice",)),
     "weak": Scenario(weak_block, ("blocks of 100",)),
     "shuffled": Scenario(shuffled, ("riboflavin", "eyedata", "simgwas")),
 }

@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from hdexplore import limits
-from hdexplore.arrays import Flags, Floats
+from hdexplore.arrays import Flags
 from hdexplore.data.columns import Columns
 from hdexplore.data.response import Response
 from hdexplore.data.wording import left_out, short
@@ -16,11 +16,10 @@ from hdexplore.errors import DataError
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    """The `kept` rows, their IDs and response, and notes on the others and on the coding."""
+    """The `kept` rows, their IDs, and notes on the others and on the coding."""
 
     kept: Flags
     samples: tuple[str, ...]
-    y: Floats
     dropped: list[str]
     coding: list[str]
 
@@ -29,11 +28,7 @@ def find_cohort(
     response: Response, covariates: Columns, samples: Sequence[str], unusable: Mapping[str, Flags]
 ) -> Cohort:
     """Leave out the rows with no response or covariate, and those `unusable` for other reasons."""
-    name = short(response.name)
-    reasons = {
-        f"in other classes of {name}": response.outside,
-        f"with no {name}": np.isnan(response.y),
-    }
+    reasons = response.missing()
     for covariate, missing in zip(covariates.names, covariates.missing().T, strict=True):
         reasons[f"with no value of {short(covariate)}"] = missing
     kept, dropped = np.ones(len(samples), bool), []
@@ -41,9 +36,8 @@ def find_cohort(
         dropped += left_out(compress(samples, rows & kept), "sample", reason)
         kept &= ~rows
     check_size(int(kept.sum()), len(kept), dropped)
-    ids, y = tuple(compress(samples, kept)), response.y[kept]
-    y.flags.writeable = False
-    return Cohort(kept, ids, y, dropped, response.check(kept, ids))
+    ids = tuple(compress(samples, kept))
+    return Cohort(kept, ids, dropped, response.check(kept, ids))
 
 
 def check_size(usable: int, rows: int, reasons: Sequence[str] = ()) -> None:

@@ -1,8 +1,8 @@
-"""The checked data that every method takes. All routes from a table end in `assemble`."""
+"""The checked data that every method takes."""
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,19 +10,14 @@ import numpy as np
 import pandas as pd
 
 from hdexplore.arrays import Floats, Ints
-from hdexplore.data.cells import Labels
-from hdexplore.data.cohort import check_size, find_cohort
-from hdexplore.data.columns import Columns, distinct, numbered
-from hdexplore.data.covariates import check_covariates
+from hdexplore.data.assembly import assemble_arrays, outcome_of
+from hdexplore.data.coding import Coding
 from hdexplore.data.design import DenseDesign, Design
 from hdexplore.data.genotypes.panel import Genotypes
-from hdexplore.data.groups import Grouping, check_classes, find_groups
-from hdexplore.data.identifiers import Identifier, find_identifiers
 from hdexplore.data.impute import fill_missing
-from hdexplore.data.response import Family, Label, code_response
+from hdexplore.data.response import Family, Label, Ties
 from hdexplore.data.responses import Responses
-from hdexplore.data.variables import check_no_copy, code_variables, describe_variables
-from hdexplore.data.wording import counted, left_out, listing, short
+from hdexplore.data.wording import counted, listing
 from hdexplore.display import Displayable
 from hdexplore.errors import DataError
 
@@ -36,13 +31,15 @@ class Dataset(Displayable):
     Attributes:
         values: The (n, p) variables as read, NaN where missing. No column is constant.
             Genotypes stay packed, and are indexed as an array is.
-        y: The response; 0/1 if `family` is binomial.
+        y: The response; 0/1 if `family` is binomial, and the times if it is cox.
         response: The name of the response.
         covariates: The n x k columns that are never penalised, of full rank with the intercept.
         categories: For each text variable, the names of its indicator columns.
         notes: Sentences on what was done to the input.
         truth: The true coefficients, in the data's units, if the response is simulated.
-        event: If the response is binomial, the label of the class that is coded 1.
+        event: The label of the class, or of the status, that is coded 1.
+        status: For survival times, 1 where the event was seen and 0 where the time is censored.
+        ties: For survival times, the rule for events at the same time.
         groups: Where samples belong together, as replicates do, the group of each, from 0.
         components: The covariates that are principal components of the genotypes.
         mixed: Whether genotyped samples are related in a way that takes a mixed model.
@@ -64,6 +61,8 @@ class Dataset(Displayable):
     components: tuple[str, ...] = ()
     mixed: bool = False
     traits: Responses | None = None
+    status: Floats | None = None
+    ties: Ties | None = None
     _response_notes: tuple[str, ...] = ()
     # What follows from the variables alone is shared by `with_response`. Threads that race to
     # fill a slot agree on the winner through `setdefault`, with no lock to block a cancellation.
@@ -84,6 +83,8 @@ class Dataset(Displayable):
         response: str | None = None,
         sample_ids: Iterable[str] | None = None,
         groups: Any = None,
+        status: Any = None,
+        ties: Ties | None = None,
     ) -> "Dataset":
         """Check arrays or DataFrames with a row for each sample, and copy them into a data set.
 
@@ -93,63 +94,21 @@ class Dataset(Displayable):
             covariates: Columns that every method adjusts for and never penalises.
             names: Names of the variables. By default the columns of `x`, or x1, x2 and so on.
             family: "gaussian" or "binomial", where the values of `y` leave a doubt.
-            event: The class of `y` that is coded 1.
+            event: The class of `y`, or of `status`, that is coded 1.
             reference: The class coded 0, leaving other classes out. By default all the rest.
             response: The name of the response.
             sample_ids: Names of the rows. By default the pandas index, or 1, 2 and so on.
             groups: A label for each row, shared by samples that belong together. By default
                 those are rows with the same ID, or near copies of one another. False for none.
+            status: Whether each sample had the event, which makes `y` a survival time.
+            ties: "efron" (the default) or "breslow", for events at the same time.
 
         Raises:
             DataError: The data cannot be analysed. The message names the cause.
         """
-        variables, outcome = Columns.of(x, "x"), _one_column(y)
-        n, p = variables.numbers.shape
-        adjusters = Columns.of(np.empty((n, 0)) if covariates is None else covariates, "covariates")
-        ids = None if sample_ids is None else tuple(map(str, sample_ids))
-        lengths = {"y": len(outcome.numbers), "covariates": len(adjusters.numbers)}
-        grouping: Grouping = None if groups is None else False
-        if groups is not None and groups is not False:
-            column = _one_column(groups, "groups")
-            grouping = Identifier(column.names[0] or "the labels given", _labels(groups, column))
-            lengths["groups"] = len(grouping.labels)
-        for role, length in (lengths | ({} if ids is None else {"sample_ids": len(ids)})).items():
-            if length != n:
-                raise DataError(
-                    f"x has {counted(n, 'row')} but {role} has {length:,}. "
-                    "Each needs one row for each sample."
-                )
-        index = _common_index(x=x, y=y, covariates=covariates, groups=groups)
-        if names is not None:
-            variables = replace(variables, names=tuple(map(str, names)))
-            if len(variables.names) != p:
-                raise DataError(
-                    f"x has {counted(p, 'column')} but there are "
-                    f"{counted(len(variables.names), 'name')}."
-                )
-        labelled = isinstance(x, pd.DataFrame) or bool(variables.text)
-        found = find_identifiers(variables) if labelled else []
-        variables, renamed = variables.named("x")
-        adjusters, renamed_too = adjusters.named("covariate")
-        identifiers = [Identifier.of(variables.names[j], variables.labels(j)) for j in found]
-        if ids is None and index is not None and not (identifiers and index.dtype.kind == "i"):
-            ids = tuple(map(str, index))
-        # Numbers repeat in the index of any frames that were stacked, and then name no subject.
-        stacked = sample_ids is None and index is not None and index.dtype.kind == "i"
-        outcome = replace(outcome, names=(response or outcome.names[0] or "y",))
-        return assemble(
-            variables.without(found),
-            outcome,
-            adjusters,
-            identifiers=identifiers,
-            sample_ids=ids,
-            ids_name_subjects=not stacked or (index is not None and index.name is not None),
-            groups=grouping,
-            family=family,
-            event=event,
-            reference=reference,
-            notes=renamed + renamed_too,
-        )
+        coding = Coding(family, event, reference, ties)
+        given = y, status, covariates, names, response, sample_ids, groups
+        return cls(**assemble_arrays(x, *given, coding))
 
     @property
     def noun(self) -> str:
@@ -201,11 +160,12 @@ class Dataset(Displayable):
                 self.response,
                 self.event,
                 self.mixed,
+                self.ties,
             ]
             labels += [list(self.covariates.columns), list(self.categories.items())]
             labels.append(None if self.groups is None else self.groups.tolist())
             whole = hashlib.sha256(json.dumps([*labels, self.truth is None]).encode())
-            for part in (self.values, self.y, self.covariates, self.truth):
+            for part in (self.values, self.y, self.status, self.covariates, self.truth):
                 if isinstance(part, Genotypes):
                     whole.update(part.digest.encode())
                 elif part is not None:
@@ -230,29 +190,26 @@ class Dataset(Displayable):
         *,
         truth: pd.Series | Floats | None = None,
         family: Family | None = None,
-        response: str = "y",
+        response: str | None = None,
+        status: Any = None,
+        ties: Ties | None = None,
     ) -> "Dataset":
         """The same variables and covariates with another, complete response.
 
         The two data sets share whatever has been computed from the variables alone. `truth` has a
         value for each variable, or is a Series over those that are not zero.
         """
-        column = replace(_one_column(y), names=(response,))
-        if len(column.numbers) != self.n or column.missing().any():
+        name = response or ("y" if status is None else "time")
+        columns, everyone = outcome_of(y, status, name), np.ones(self.n, bool)
+        if len(columns.numbers) != self.n or columns.missing().any():
             raise DataError(f"The new response needs a value for each of the {self.n:,} samples.")
-        coded = code_response(column, self.sample_ids, family)
-        notes = coded.check(np.ones(self.n, bool), self.sample_ids)
-        binary = coded.family == "binomial"
-        adjusters = self.covariates.to_numpy(), list(self.covariates.columns)
-        check_covariates(*adjusters, coded.y, response, binary=binary)
-        if binary:
-            check_classes(self.groups, coded.y, response)
+        coded = Coding(family, ties=ties).apply(columns, self.sample_ids)
+        notes = coded.check(everyone, self.sample_ids)
+        coded.check_beside(everyone, self.covariates.to_numpy(), list(self.covariates.columns))
+        coded.check_among(everyone, self.groups)
         other = replace(
             self,
-            y=_frozen(coded.y.copy()),
-            family=coded.family,
-            response=response,
-            event=coded.event or None,
+            **coded.fields(everyone),
             notes=(*notes, *(note for note in self.notes if note not in self._response_notes)),
             truth=None if truth is None else self._over_names(truth),
             traits=None,
@@ -281,112 +238,3 @@ class Dataset(Displayable):
             parts.append(counted(self.covariates.shape[1], "covariate"))
         title = f"Dataset: {', '.join(parts)}, {self.family} response {self.response}"
         return "\n  ".join([title, *self.notes])
-
-
-def assemble(
-    variables: Columns,
-    outcome: Columns,
-    covariates: Columns,
-    *,
-    identifiers: Sequence[Identifier] = (),
-    sample_ids: tuple[str, ...] | None = None,
-    ids_name_subjects: bool = False,
-    groups: Grouping = None,
-    family: Family | None = None,
-    event: Label | None = None,
-    reference: Label | None = None,
-    notes: Sequence[str] = (),
-) -> Dataset:
-    """Check columns over the same rows, and make a data set of them.
-
-    Every column has a name of its own. The first of the `identifiers` names the samples.
-    """
-    n, given = len(outcome.numbers), variables.numbers
-    check_size(n, n)
-    said = list(notes)
-    subjects = list(identifiers)
-    if sample_ids and ids_name_subjects:
-        subjects.append(Identifier("the sample IDs", np.array(sample_ids, object), True))
-    if identifiers and sample_ids is None:
-        labels = identifiers[0].labels
-        sample_ids = tuple(label or f"row {i}" for i, label in enumerate(labels, 1))
-        said.append(
-            f"The samples are named by “{short(identifiers[0].name)}”: {listing(sample_ids, 2)}."
-        )
-        identifiers = identifiers[1:]
-    samples = distinct(sample_ids)[0] if sample_ids else numbered("", n)
-    said += left_out((found.name for found in identifiers), "column", "of IDs or row numbers")
-
-    coded = code_response(outcome, samples, family, event, reference)
-    blank = np.asarray(np.isnan(given[:, :1]).any(axis=1))
-    blank[blank] = variables.rows(blank).missing().all(axis=1)
-    cohort = find_cohort(coded, covariates, samples, {"in which every variable is missing": blank})
-    kept, samples, y = cohort.kept, cohort.samples, cohort.y
-    x = code_variables(variables.rows(kept), samples)
-    c = code_variables(covariates.rows(kept), samples, "covariate")
-    if not x.names:
-        raise DataError(" ".join(["There are no variables to analyse.", *said, *x.notes]))
-    if c.names and (both := set(c.names).intersection(x.names)):
-        raise DataError(
-            f"{listing(sorted(both))} cannot be both a covariate and a variable. "
-            "Take it out of the variables."
-        )
-
-    values = np.array(x.values, order="C", copy=np.may_share_memory(x.values, given) or None)
-    check_covariates(c.values, c.names, y, coded.name, binary=coded.family == "binomial")
-    check_no_copy(values, x.names, y, coded.name)
-    group_of, grouped = find_groups(groups, subjects, kept, samples, values=values)
-    if coded.family == "binomial":
-        check_classes(group_of, y, coded.name)
-    said += [*cohort.dropped, *cohort.coding, *grouped, *c.notes, *x.notes]
-    said += describe_variables(values, x.names)
-    return Dataset(
-        values=_frozen(values),
-        y=y,
-        names=x.names,
-        sample_ids=samples,
-        family=coded.family,
-        response=coded.name,
-        covariates=pd.DataFrame(c.values, pd.Index(samples), pd.Index(c.names), copy=True),
-        categories=x.categories,
-        notes=tuple(said),
-        groups=group_of,
-        event=coded.event or None,
-        _response_notes=tuple(cohort.coding),
-    )
-
-
-def _one_column(values: Any, role: str = "y") -> Columns:
-    column = Columns.of(values, role)
-    if len(column.names) != 1:
-        raise DataError(f"{role} must be one column, but it has {len(column.names):,}.")
-    return column
-
-
-def _labels(values: Any, column: Columns) -> Labels:
-    """Labels as they were given: as numbers, 1.1 and 1.10 or two long IDs would be one."""
-    return np.where(column.missing()[:, 0], "", np.ravel(values).astype(str).astype(object))
-
-
-def _common_index(**inputs: Any) -> pd.Index | None:
-    """The index of the pandas inputs. Rows are paired by position, so it has to agree."""
-    indexes = [(k, v.index) for k, v in inputs.items() if isinstance(v, pd.Series | pd.DataFrame)]
-    if not indexes:
-        return None
-    # A plain count from 0 names no sample, unless the other index is a shuffle of that count.
-    plain = pd.RangeIndex(len(indexes[0][1]))
-    first_role, first = min(indexes, key=lambda item: item[1].equals(plain))
-    for role, index in indexes:
-        if not index.equals(first) and (not index.equals(plain) or first.isin(plain).all()):
-            i = int(np.argmax(first.to_numpy(object) != index.to_numpy(object)))
-            raise DataError(
-                f"The indexes of {first_role} and {role} disagree: row {i + 1} is "
-                f"{short(str(first[i]))} in one and {short(str(index[i]))} in the other. Put them "
-                "in the same order with .loc, or pass arrays to pair the rows by position."
-            )
-    return first
-
-
-def _frozen(array: Floats) -> Floats:
-    array.flags.writeable = False
-    return array

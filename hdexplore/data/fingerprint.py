@@ -18,9 +18,11 @@ def digest(data: Dataset) -> str:
     """
     groups = None if data.groups is None else data.groups.tolist()
     labels = [data.n, data.family, data.names, list(data.covariates.columns), groups]
+    labels += [data.ties] if data.ties else []
     whole = hashlib.sha256(json.dumps(labels).encode())
     # Principal components follow from the calls, and their last digits differ between machines.
     tables = [data.y, data.own_covariates.to_numpy(np.float64)]
+    tables += [] if data.status is None else [data.status]
     if data.genotypes is None:
         tables.append(np.asarray(data.values))
     else:

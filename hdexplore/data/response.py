@@ -1,21 +1,24 @@
-"""The response as a number or as 0/1. Classes are never fitted as numbers."""
+"""The response as a number, as 0/1 or as a survival time. Classes are never fitted as numbers."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from hdexplore import limits
-from hdexplore.arrays import Flags, Floats
+from hdexplore.arrays import Flags, Floats, Ints
 from hdexplore.data.cells import Labels, folded, spell
 from hdexplore.data.columns import Columns
-from hdexplore.data.variables import varying
+from hdexplore.data.covariates import check_covariates
+from hdexplore.data.groups import check_classes
+from hdexplore.data.variables import check_no_copy, varying
 from hdexplore.data.wording import counted, listing, short
 from hdexplore.errors import DataError
 
-Family = Literal["gaussian", "binomial"]
+Family = Literal["gaussian", "binomial", "cox"]
+Ties = Literal["efron", "breslow"]
 Label = str | float
 
 _MOST_CODES = 10
@@ -35,6 +38,33 @@ class Response:
     outside: Flags
     event: str = ""
     reference: tuple[str, ...] = ()
+
+    def fields(self, kept: Flags) -> dict[str, Any]:
+        """What a data set of the `kept` rows takes from its response."""
+        y = self.y[kept]
+        y.flags.writeable = False
+        about = {"family": self.family, "response": self.name, "event": self.event or None}
+        return {"y": y, **about, "status": None, "ties": None}
+
+    def missing(self) -> dict[str, Flags]:
+        """The rows that cannot be fitted, under the reason."""
+        name = short(self.name)
+        return {f"in other classes of {name}": self.outside, f"with no {name}": np.isnan(self.y)}
+
+    def check_beside(self, kept: Flags, covariates: Floats, names: Sequence[str]) -> None:
+        """Refuse covariates, given for the `kept` rows, that cannot be fitted without a penalty."""
+        check_covariates(
+            covariates, names, self.y[kept], self.name, binary=self.family == "binomial"
+        )
+
+    def check_among(self, kept: Flags, groups: Ints | None) -> None:
+        """Refuse groups of the `kept` rows that are too few."""
+        if self.family == "binomial":
+            check_classes(groups, self.y[kept], self.name)
+
+    def check_apart_from(self, kept: Flags, values: Floats, names: Sequence[str]) -> None:
+        """Refuse a variable, given for the `kept` rows, that is the response again."""
+        check_no_copy(values, names, self.y[kept], self.name)
 
     def check(self, kept: Flags, samples: Sequence[str]) -> list[str]:
         """Refuse a response that cannot be fitted on the `kept` rows, and say how it is coded."""
@@ -65,7 +95,7 @@ def code_response(
     """Decide the family of a one-column response, and code it."""
     name, numbers = column.names[0], column.numbers[:, 0]
     if family not in (None, *get_args(Family)):
-        raise DataError(f'The family must be "gaussian" or "binomial", not "{family}".')
+        raise DataError(f'The family must be "gaussian", "binomial" or "cox", not "{family}".')
     contrast = event is not None or reference is not None
     if family == "gaussian" and contrast:
         raise DataError('event= and reference= make a yes/no response: drop family="gaussian".')
@@ -87,9 +117,9 @@ def code_response(
 
     if len(classes) < 2:
         raise _constant(short(name))
-    baseline = None if reference is None else _find(reference, classes, name)
+    baseline = None if reference is None else find_class(reference, classes, name)
     if event is not None:
-        chosen = _find(event, classes, name)
+        chosen = find_class(event, classes, name)
     elif len(classes) == 2:
         chosen = usual_event([label for label in classes if label != baseline])
     else:
@@ -124,7 +154,7 @@ def usual_event(classes: Sequence[str]) -> str:
     return max(reversed(classes), key=lambda c: (c.lower() in _EVENTS) - (c.lower() in _BASELINES))
 
 
-def _find(wanted: Label, classes: tuple[str, ...], name: str) -> str:
+def find_class(wanted: Label, classes: tuple[str, ...], name: str) -> str:
     spellings = [str(wanted).strip()]
     if isinstance(wanted, int | float | np.number | np.bool_):
         spellings.append(spell(float(wanted)))

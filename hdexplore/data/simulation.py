@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
+from typing import get_args
 
 import numpy as np
 
@@ -32,9 +33,10 @@ def simulate(
     noise: str = "gaussian",
     family: Family = "gaussian",
     cases: float = 0.5,
+    censored: float = 0.3,
     rng: Seed = 0,
 ) -> Dataset:
-    """Draw a data set from a sparse linear or logistic model, with its coefficients in `truth`.
+    """Draw a data set from a sparse linear, logistic or Cox model, with the effects in `truth`.
 
     Effects have random signs, and their sizes per standard deviation lie within 30% of each other.
 
@@ -47,10 +49,11 @@ def simulate(
         correlation: The strength of the design's correlation, from 0 to below 1.
         block_size: The number of variables in a block, for "blocks" and "genotypes".
         snr: Var(Xβ)/σ² in the sample, with σ = 1. For a binary response, the variance of the
-            log odds.
+            log odds, and for survival that of the log hazard.
         noise: "gaussian", "t3" (heavy tails) or "unequal" (its spread follows one variable).
-        family: "gaussian", or "binomial" for a binary response.
+        family: "gaussian", "binomial" for a binary response, or "cox" for survival times.
         cases: The share of samples in which a binary response is 1.
+        censored: The share of survival times that end before the event.
         rng: A seed or a generator.
 
     Example:
@@ -58,7 +61,7 @@ def simulate(
         >>> int((data.truth != 0).sum())
         2
     """
-    _check_choice("family", family, ("gaussian", "binomial"))
+    _check_choice("family", family, get_args(Family))
     _check_choice("noise", noise, NOISES)
     _check_number("snr", snr, 0, _LARGEST_SNR)
     if not isinstance(rng, np.random.Generator):
@@ -76,6 +79,8 @@ def simulate(
         names = numbered(DESIGNS[design].prefix, p)
     if family == "binomial":
         _check_cases(cases, n, noise)
+    elif family == "cox":
+        _check_censoring(censored, n, noise)
 
     generator = np.random.default_rng(rng)
     places = _places(active, names, generator)
@@ -94,6 +99,9 @@ def simulate(
     signal = effects @ columns
     truth = np.zeros(p)
     truth[places] = effects / scale
+    if family == "cox":
+        time, status = survival_times(signal, censored, generator)
+        return base.with_response(time, truth=truth, status=status)
     if family == "binomial":
         y = _binary(signal, round(cases * n), generator)
     else:
@@ -143,6 +151,33 @@ def _binary(log_odds: Floats, cases: int, rng: np.random.Generator) -> Floats:
     y = np.zeros(len(log_odds))
     y[np.argsort(log_odds + rng.logistic(size=len(y)))[-cases:]] = 1
     return y
+
+
+def survival_times(
+    log_hazard: Floats, censored: float, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Weibull times and their status, with follow-up just long enough for the share `censored`.
+
+    People enter the study at an even rate, whatever their hazard.
+    """
+    n = len(log_hazard)
+    # The shape grows with the signal, which keeps the times within a few orders of magnitude.
+    log_time = (np.log(rng.exponential(size=n)) - log_hazard) / np.sqrt(2 + log_hazard.var())
+    entry = np.log(1 - rng.random(n))
+    length = np.sort(log_time - entry)[n - round(censored * n) - 1]
+    status = log_time - entry <= length
+    return np.exp(np.where(status, log_time, entry + length)), status.astype(np.float64)
+
+
+def _check_censoring(censored: float, n: int, noise: str) -> None:
+    if noise != "gaussian":
+        raise DataError(f'A survival time has no error term, so noise cannot be "{noise}".')
+    _check_number("The share that is censored", censored, 0, 1)
+    if (events := n - round(censored * n)) < limits.MIN_PER_CLASS:
+        raise DataError(
+            f"Censoring a share of {censored:g} leaves {events} events among {n:,} samples, and at "
+            f"least {limits.MIN_PER_CLASS} are needed. Change the share or add samples."
+        )
 
 
 def _check_cases(cases: float, n: int, noise: str) -> None:

@@ -4,9 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from hdexplore.data.dataset import Dataset
+from hdexplore.data.response import Family
 from hdexplore.data.wording import listing
 from hdexplore.errors import DataError
 from hdexplore.methods.model import check_choice
+
+_NUMERIC: tuple[Family, ...] = ("gaussian",)
+_UNCENSORED: tuple[Family, ...] = ("gaussian", "binomial")
+_KINDS = {"gaussian": "numeric", "binomial": "binary", "cox": "a survival time"}
 
 
 @dataclass(frozen=True)
@@ -16,7 +21,7 @@ class Choice:
     Attributes:
         assumes: A sentence for the reader of a result.
         vouched: Whether hdexplore stands behind the stated error rate when it is chosen.
-        binary: Whether it serves a binary response.
+        families: The kinds of response that it serves.
         grouped: Whether it serves samples that belong together.
         settings: The optional keywords that it uses.
         adjustments: For a method of intervals, the adjustments that it has, its default first.
@@ -27,7 +32,7 @@ class Choice:
     title: str
     assumes: str
     vouched: bool = True
-    binary: bool = True
+    families: tuple[Family, ...] = ("gaussian", "binomial", "cox")
     grouped: bool = True
     settings: tuple[str, ...] = ()
     adjustments: tuple[str, ...] = ()
@@ -40,8 +45,9 @@ class Choice:
 
     def refusal(self, data: Dataset) -> str | None:
         """Why it cannot serve these data, or None if it can."""
-        if data.family == "binomial" and not self.binary:
-            reason = "needs a numeric response, and this one is binary"
+        if data.family not in self.families:
+            needed = " or ".join(_KINDS[family] for family in self.families)
+            reason = f"needs a {needed} response, and this one is {_KINDS[data.family]}"
         elif data.groups is not None and not self.grouped:
             reason = "treats samples as independent, and these belong together in groups"
         elif self.most_variables and data.p > self.most_variables:
@@ -118,7 +124,7 @@ INTERVAL_METHODS = {
         "Assumes that all errors have the same law, and that the Lasso's fit is close enough to "
         "the truth to simulate from.",
         vouched=False,
-        binary=False,
+        families=_NUMERIC,
         grouped=False,
         settings=(*_BOOTSTRAP, "noise"),
         adjustments=("westfall-young",),
@@ -129,7 +135,7 @@ INTERVAL_METHODS = {
         "Allows unequal variances, and assumes that the Lasso's fit is close enough to the truth "
         "to simulate from.",
         vouched=False,
-        binary=False,
+        families=_NUMERIC,
         grouped=False,
         settings=(*_BOOTSTRAP, "multipliers"),
         adjustments=("westfall-young",),
@@ -140,7 +146,7 @@ INTERVAL_METHODS = {
         "Assumes equal variances, and widens each interval by a bound on its bias, so it usually "
         "finds little.",
         vouched=False,
-        binary=False,
+        families=_NUMERIC,
         grouped=False,
         settings=("lam", "lam_ridge"),
         adjustments=tuple(ADJUSTMENTS),
@@ -150,7 +156,7 @@ INTERVAL_METHODS = {
         "Assumes equal variances, and keeps part of the Lasso's shrinkage, so its intervals miss "
         "real effects more often than their level says.",
         vouched=False,
-        binary=False,
+        families=_NUMERIC,
         grouped=False,
         settings=("lam", "lam_nodewise", "mu"),
         adjustments=tuple(ADJUSTMENTS),
@@ -159,7 +165,7 @@ INTERVAL_METHODS = {
         "Multi sample splitting",
         _SCREENING,
         vouched=False,
-        binary=False,
+        families=_NUMERIC,
         grouped=False,
         settings=("draws",),
         adjustments=("bonferroni",),
@@ -186,7 +192,12 @@ HIERARCHY_METHODS = {
         most_variables=WIDE,
     ),
     "multi-split": Choice(
-        "Multi sample splitting", _SCREENING, vouched=False, grouped=False, settings=("draws",)
+        "Multi sample splitting",
+        _SCREENING,
+        vouched=False,
+        families=_UNCENSORED,
+        grouped=False,
+        settings=("draws",),
     ),
 }
 
@@ -200,7 +211,7 @@ GROUP_STATISTICS = {
         "Takes a group's largest de-sparsified statistic, and simulates its law from the Lasso's "
         "residuals, which allows for unequal variances.",
         vouched=False,
-        binary=False,
+        families=_NUMERIC,
         grouped=False,
         settings=("lam", "draws"),
     ),
@@ -248,6 +259,8 @@ ESTIMATORS = {
         "Relaxed Lasso", "Keeps the Lasso's selection, and undoes most of its shrinkage."
     ),
     "ridge": Choice(
-        "Ridge", "Keeps every variable, and spreads an effect over all that are correlated with it."
+        "Ridge",
+        "Keeps every variable, and spreads an effect over all that are correlated with it.",
+        families=_UNCENSORED,
     ),
 }

@@ -4,8 +4,8 @@ With Z_j the nodewise residual of column j, and r the residual of the Lasso β̂
 
     b_j = β̂_j + Z_j'r / Z_j'x_j        se_j = σ̂ ‖Z_j‖ / |Z_j'x_j|.
 
-A binary response weights both inner products by π(1 - π), and takes its p-values from the
-decorrelated score (Ning and Liu 2017).
+A binary or a survival response weights both inner products by the curvature M of its likelihood,
+and takes its p-values from the decorrelated score (Ning and Liu 2017).
 """
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints
 from hdexplore.methods.estimates import Estimates, normal_p, twice
+from hdexplore.methods.hessian_nodewise import hessian_residuals
 from hdexplore.methods.max_statistic import MaxTest
 from hdexplore.methods.model import Model
 from hdexplore.methods.nodewise import Nodewise, nodewise_penalty
@@ -34,17 +35,29 @@ def noise_level(pilot: Pilot) -> float:
 
 
 def correctors(pilot: Pilot, columns: Ints, lam_nodewise: float) -> Floats:
-    """The rows Z_j / Z_j'W x_j, which turn a residual into corrections of the coefficients.
+    """The rows Z_j / Z_j'M x_j, which turn a residual into corrections of the coefficients.
 
     A column that the unpenalised ones reproduce has no corrector, and gets zeros.
     """
     model = pilot.model
-    weights = pilot.variances if model.logistic else None
-    with work.stage("Taking each variable apart from the others"):
-        z = Nodewise.of(model, weights).residuals(columns, lam_nodewise)
     x = model.design.columns(columns)
-    overlap = np.einsum("kn,kn->k", z, x if weights is None else x * weights)
+    with work.stage("Taking each variable apart from the others"):
+        if model.survival:
+            near = model.survival.at(pilot.predictor)
+            z, x = hessian_residuals(model, near, columns, lam_nodewise), near.weigh(x)
+        else:
+            weights = pilot.variances if model.logistic else None
+            z = Nodewise.of(model, weights).residuals(columns, lam_nodewise)
+            x = x if weights is None else x * weights
+    overlap = np.einsum("kn,kn->k", z, x)
     return np.asarray(z / np.where(overlap == 0, np.inf, overlap)[:, None])
+
+
+def _directions(pilot: Pilot, rows: Floats) -> Floats:
+    """Rows whose inner products are the covariances of `rows` times the residual."""
+    if pilot.model.survival:
+        return pilot.model.survival.at(pilot.predictor).root(rows)
+    return rows * (np.sqrt(pilot.variances) if pilot.model.logistic else noise_level(pilot))
 
 
 def sandwich(rows: Floats, residuals: Floats) -> Floats:
@@ -70,15 +83,15 @@ def classic_estimates(
     start: Start, columns: Ints, lam_nodewise: float, noise: str = "constant"
 ) -> Estimates:
     """`noise` chooses the model's errors, the sandwich form, or the larger of the two."""
-    pilot, logistic = start.pilot, start.model.logistic
-    with work.stage(None, 0.1, 0.9 if logistic else 1):
+    pilot, likelihood = start.pilot, start.model.likelihood
+    with work.stage(None, 0.1, 0.9 if likelihood else 1):
         rows = correctors(pilot, columns, lam_nodewise)
     estimate = pilot.coef_of(columns) + rows @ pilot.residual
-    directions = rows * (np.sqrt(pilot.variances) if logistic else noise_level(pilot))
+    directions = _directions(pilot, rows)
     error = np.linalg.norm(directions, axis=1)
     if noise != "constant":
         robust = rows * pilot.residual
-        if not logistic:
+        if not likelihood:
             robust -= robust.mean(axis=1, keepdims=True)
         robust_error = np.linalg.norm(robust, axis=1)
         if noise == "sandwich":
@@ -86,7 +99,7 @@ def classic_estimates(
         else:
             error = np.maximum(error, robust_error)
     estimates = normal_estimates(pilot, columns, estimate, error, directions)
-    if logistic:  # Outside the support, the score is the statistic that is there already.
+    if likelihood:  # Outside the support, the score is the statistic that is there already.
         selected = np.isin(columns, pilot.support)
         with work.stage("Refitting without each selected variable", 0.9, 1):
             scores = decorrelated_scores(start, columns[selected], lam_nodewise)
@@ -95,14 +108,14 @@ def classic_estimates(
 
 
 def decorrelated_scores(start: Start, columns: Ints, lam_nodewise: float) -> Floats:
-    """Z_j'(y - π)/√(Z_j'W Z_j), with π, W and Z_j all taken at the Lasso without column j."""
+    """Z_j'r/√(Z_j'M Z_j), with r, M and Z_j all taken at the Lasso without column j."""
     with work.stage(None, 0, 0.3):
         nulls = fit_pilots(start.model, start.lam, list(columns[:, None]), start.pilot.support)
 
     def score(k: int) -> float:
-        (row,) = correctors(nulls[k], columns[[k]], lam_nodewise)
-        spread = np.sqrt(np.square(row) @ nulls[k].variances)
-        return float(row @ nulls[k].residual / spread) if spread > 0 else 0.0
+        row = correctors(nulls[k], columns[[k]], lam_nodewise)
+        spread = np.linalg.norm(_directions(nulls[k], row))
+        return float(row[0] @ nulls[k].residual / spread) if spread > 0 else 0.0
 
     with work.stage(None, 0.3, 1):
         return np.array(work.parallel_map(score, range(len(columns))))

@@ -84,7 +84,7 @@ def cross_validate(
     """Cross-validate the Lasso, standardising afresh in each fold.
 
     `folds` is a count, or one label per sample. Drawn folds keep grouped samples together, and are
-    stratified for a binary response.
+    stratified for a binary or a survival response.
 
     >>> import hdexplore as hd
     >>> cv = hd.cross_validate(hd.simulate(n=100, p=500, active=3))
@@ -108,7 +108,7 @@ def validate(model: Model, folds: Folds, lambdas: Floats, *, stop: bool = False)
 
 def loss_curve(model: Model, sizes: Ints, lambdas: Floats, losses: Floats) -> CrossValidation:
     """The curve from each fold's size and its summed losses at the first few λ."""
-    loss = "binomial deviance" if model.logistic else "mean squared error"
+    loss = model.likelihood.loss if model.likelihood else "mean squared error"
     mean = losses.sum(axis=0) / model.n
     variance = sizes @ (losses / sizes[:, None] - mean) ** 2 / model.n
     return CrossValidation(lambdas[: len(mean)], mean, np.sqrt(variance / (len(sizes) - 1)), loss)
@@ -122,15 +122,12 @@ def fold_labels(model: Model, folds: int | ArrayLike, rng: Seed) -> Ints:
 
 
 def draw_folds(model: Model, count: int, rng: Seed) -> Ints:
-    """Deal the samples, or their groups, out to the folds: class by class if y is binary."""
+    """Deal the samples, or their groups, out to the folds."""
     units = model.units
     if not 2 <= count <= units:
         unit = "sample" if model.groups is None else "group"
         raise DataError(f"Use between 2 and {units} folds (one per {unit}), not {count}.")
-    order = np.random.default_rng(rng).permutation(units)
-    if model.logistic:
-        cases = model.unit_sums(model.y) / model.unit_sums(np.ones(model.n))
-        order = order[np.argsort(cases[order], kind="stable")]
+    order = model.shuffled_units(np.random.default_rng(rng))
     labels = np.empty(units, np.int64)
     labels[order] = np.arange(units) % count
     return labels if model.groups is None else labels[model.groups]
@@ -147,6 +144,8 @@ def _checked_labels(model: Model, folds: ArrayLike) -> Ints:
     if labels.min() < 0 or len(names) < 2:
         raise DataError("Every sample needs a fold label, and there must be at least two folds.")
     for fold, name in enumerate(names):
+        if model.survival and not model.survival.status[labels != fold].any():
+            raise DataError(f"Outside fold {name} there is no event. Use other folds.")
         if np.ptp(model.y[labels != fold]) == 0:
             raise DataError(f"Outside fold {name} the response is constant. Use other folds.")
     return labels.astype(np.int64)

@@ -13,11 +13,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import logit
 
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints
 from hdexplore.methods.estimates import Estimates
+from hdexplore.methods.likelihood import Likelihood
 from hdexplore.methods.noise import Noise
 from hdexplore.methods.rivals import confront, rival_share
 from hdexplore.methods.scores import RIVALS, Controls, Scores
@@ -56,8 +56,8 @@ def debiased_estimates(selector: Selector, columns: Ints, form: Noise) -> Estima
         controls = fitted(*beside[beside != j].tolist())
         first = controls.test_column(j[0], form)
         table.record(places[[k]], first)
-        if model.logistic and np.isfinite(table.numbers[1, 0, places[k]]):
-            # One step from zero falls short of a large log odds ratio, so start from its own fit.
+        if model.likelihood and np.isfinite(table.numbers[1, 0, places[k]]):
+            # One step from zero falls short of a large log ratio, so start from its own fit.
             own = controls.given(j).corrected(
                 controls.ridge_directions(*selector.background.column(j[0]))
             )
@@ -83,8 +83,8 @@ def debiased_estimates(selector: Selector, columns: Ints, form: Noise) -> Estima
     aliased &= np.isin(columns[places], pilot.support)
     aliases = {int(columns[places[k]]): rivals[k][:_ALIASES_NAMED] for k in np.flatnonzero(aliased)}
     estimate, error, freedom, p_value = table.numbers
-    if model.logistic:
-        stretch = _attenuation(selector)
+    if model.likelihood:
+        stretch = _attenuation(selector, model.likelihood)
         estimate, error = (np.vstack([rows, stretch * rows[0]]) for rows in (estimate, error))
         freedom = np.vstack([freedom, freedom[0]])
     lasso = pilot.coef_of(columns)
@@ -93,16 +93,18 @@ def debiased_estimates(selector: Selector, columns: Ints, form: Noise) -> Estima
     )
 
 
-def _attenuation(selector: Selector) -> float:
-    """By how much the effects that the sparse model misses may have shrunk its log odds ratios.
+def _attenuation(selector: Selector, likelihood: Likelihood) -> float:
+    """By how much the effects that the sparse model misses may have shrunk its log ratios.
 
-    Leaving out log odds of variance v divides the others by about √(1 + 0.346v), even where they
-    are independent (Zeger, Liang and Albert 1988). The Lasso's whole support bounds v.
+    Leaving out effects shrinks the others, even where they are independent. The Lasso's whole
+    support bounds what is left out.
     """
     whole = selector.whole
     generous = Controls(selector.background, np.union1d(selector.pilot.support, whole.columns))
-    missed = logit(generous.mean).var() - logit(whole.mean).var()
-    return float(np.sqrt(1 + 0.346 * max(missed, 0)))
+    assert generous.near
+    assert whole.near
+    missed = generous.near.predictor.var() - whole.near.predictor.var()
+    return float(np.sqrt(1 + likelihood.attenuation * max(missed, 0)))
 
 
 def _contenders(selector: Selector) -> Ints:

@@ -21,7 +21,7 @@ from hdexplore.methods.cross_validation import (
 from hdexplore.methods.model import Model, checked_lambdas
 from hdexplore.methods.path import LassoPath, lasso_path
 from hdexplore.methods.subsample import on_rows
-from hdexplore.solvers.lasso import Problems, Solutions, solve_lasso
+from hdexplore.solvers.lasso import Solutions, solve_lasso
 from hdexplore.solvers.ridge import solve_ridge
 from hdexplore.solvers.spectrum import left_singular
 
@@ -58,10 +58,11 @@ def estimator_path(
     >>> len(hd.estimator_path(data, "ridge").at(1.0))
     500
     """
-    title = look_up(ESTIMATORS, estimator, "The estimator").title
+    choice = look_up(ESTIMATORS, estimator, "The estimator")
+    choice.check(data)
     if estimator == "lasso":
         return lasso_path(data, lambdas, progress=progress)
-    with work.running(progress), work.stage(f"{title}: following the path"):
+    with work.running(progress), work.stage(f"{choice.title}: following the path"):
         model = Model.of(data)
         grid = _grid(model, estimator, lambdas, relax)
         fits = _fit(model, estimator, grid, relax)
@@ -79,17 +80,23 @@ def cross_validate_estimator(
     progress: work.Progress | None = None,
 ) -> CrossValidation:
     """`cross_validate` for any estimator. Equal `rng` give equal folds, so the curves compare."""
-    title = look_up(ESTIMATORS, estimator, "The estimator").title
+    choice = look_up(ESTIMATORS, estimator, "The estimator")
+    choice.check(data)
     if estimator == "lasso":
         return cross_validate(data, folds, lambdas, rng=rng, progress=progress)
-    with work.running(progress), work.stage(f"{title}: cross-validating"):
+    with work.running(progress), work.stage(f"{choice.title}: cross-validating"):
         model = Model.of(data)
         labels, grid = fold_labels(model, folds, rng), _grid(model, estimator, lambdas, relax)
 
         def held_out_loss(fold: int) -> Floats:
             training = on_rows(model, np.flatnonzero(labels != fold))
+            fits = _fit(training, estimator, grid, relax)
+            if model.survival:  # What the held-out samples add to the deviance of the others.
+                everyone = _predict(model, np.arange(model.n), training, fits)
+                whole = [model.survival.at(predictor).deviance for predictor in everyone]
+                return np.asarray(whole - training.n * fits.train_loss[0])
             rows = np.flatnonzero(labels == fold)
-            predictor = _predict(model, rows, training, _fit(training, estimator, grid, relax))
+            predictor = _predict(model, rows, training, fits)
             return np.asarray(_losses(model.y[rows], predictor, model.logistic).sum(axis=1))
 
         losses = work.parallel_map(held_out_loss, range(labels.max() + 1))
@@ -108,10 +115,10 @@ def _grid(model: Model, estimator: str, lambdas: ArrayLike | None, relax: float)
             d = left_singular(model.design, model.unpenalised)[1]
         curvature = (d**2 / model.n if len(d) else np.ones(1)) / (4 if model.logistic else 1)
         grid = np.geomspace(30 * curvature[0], np.median(curvature) / 100, 100)
-    if model.logistic and grid[-1] * (relax if estimator == "relaxed" else 1) == 0:
+    if model.likelihood and grid[-1] * (relax if estimator == "relaxed" else 1) == 0:
         raise DataError(
-            "With no penalty the variables may separate the two classes, so that the coefficients "
-            "are infinite. Keep λ and relax above 0."
+            f"With no penalty the variables may {model.likelihood.infinite}, so that the "
+            "coefficients are infinite. Keep λ and relax above 0."
         )
     return grid
 
@@ -137,13 +144,8 @@ def _relaxed(model: Model, grid: Floats, relax: float) -> Solutions:
         return lasso
     penalties = np.full((len(grid), len(ever)), np.inf)
     penalties[np.repeat(np.arange(len(grid)), lasso.sizes[0]), place] = 1
-    problems = Problems(
-        model.y[None],
-        relax * grid[:, None],
-        model.unpenalised[1:],
-        model.logistic,
-        penalties=penalties,
-        likely=np.arange(len(ever)),
+    problems = model.problems(
+        relax * grid[:, None], penalties=penalties, likely=np.arange(len(ever))
     )
     with work.stage(None, 0.5, 1):
         fits = solve_lasso(Subdesign(model.design, ever), problems)

@@ -72,5 +72,12 @@ def _largest_lambdas(model: Model, weights: Floats, penalties: Floats) -> Floats
     """For each half, the λ at which its first variable enters."""
     nothing = np.full((1, model.p), np.inf)
     null = model.solve(1e-6 * model.y.std(), weights=weights, penalties=nothing)
-    scores = model.design.products(weights * (model.y - model.mean(null.predictor)))
+    if model.survival:  # Each half has its own risk sets.
+        residuals = np.zeros_like(weights)
+        for residual, weight, predictor in zip(residuals, weights, null.predictor, strict=True):
+            rows = np.flatnonzero(weight)
+            residual[rows] = model.survival.on(rows).at(predictor[rows]).residual
+    else:
+        residuals = model.residual(null.predictor)
+    scores = model.design.products(weights * residuals)
     return np.asarray(np.max(abs(scores) / penalties, axis=1))

@@ -23,7 +23,7 @@ _DEPENDENT = 1e-6
 def least_squares_estimates(pilot: Pilot, columns: Ints, form: Noise) -> Estimates | None:
     """None unless y is numeric and X has full rank, with two units or more to each coefficient."""
     model, n, size = pilot.model, pilot.model.n, pilot.model.p + pilot.model.u
-    if model.logistic or 2 * size > model.units:
+    if model.likelihood or 2 * size > model.units:
         return None
     with work.stage("Fitting least squares"):
         x = np.vstack([model.unpenalised, model.design.columns(slice(None))])

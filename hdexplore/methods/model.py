@@ -3,21 +3,22 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from scipy.special import entr, expit
 
 from hdexplore.arrays import Flags, Floats, Ints
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.design import DenseDesign, Design
 from hdexplore.data.twins import find_twins
 from hdexplore.errors import DataError
+from hdexplore.methods.likelihood import Likelihood, Logistic
+from hdexplore.methods.survival import Cox
 from hdexplore.solvers.lasso import Problems, Solutions, solve_lasso
 from hdexplore.solvers.sums import add_by_label
 
-_SEPARATED_LOG_ODDS = 25
+_UNBOUNDED = 25  # log odds, or log hazards
 _GENOME = 2_000  # variants
 
 
@@ -38,6 +39,8 @@ class Model:
     """Whether the columns are so many variants that the default recipes screen them first."""
     mixed: bool = False
     """Whether samples are related throughout."""
+    survival: Cox | None = None
+    """For survival times. `y` then holds their log-rank scores, which only serve to screen."""
 
     @classmethod
     def of(cls, data: Dataset, *, distinct: bool = False) -> "Model":
@@ -50,7 +53,19 @@ class Model:
         filled = partial(_missing_cells, data.values, column_of)
         logistic, genetic = data.family == "binomial", data.genotypes is not None
         kind = genetic, genetic and design.p > _GENOME, data.mixed
-        return cls(design, data.y, covariates, logistic, data.groups, filled, *kind)
+        model = cls(design, data.y, covariates, logistic, data.groups, filled, *kind)
+        if data.status is None:
+            return model
+        return model.of_times(Cox(data.y, data.status, data.ties == "efron"))
+
+    def of_times(self, survival: Cox) -> "Model":
+        """The same columns with survival times as the response."""
+        return replace(self, y=survival.log_rank_scores, survival=survival)
+
+    @cached_property
+    def likelihood(self) -> Likelihood | None:
+        """None if the fit is by least squares."""
+        return Logistic(self.y) if self.logistic else self.survival
 
     @property
     def n(self) -> int:
@@ -79,36 +94,50 @@ class Model:
         return rows if self.groups is None else sum_by(rows, self.groups)
 
     def mean(self, predictor: Floats) -> Floats:
-        """The expected response at a linear predictor."""
-        return np.asarray(expit(predictor)) if self.logistic else predictor
+        """The expected response, or the relative hazard, at a linear predictor."""
+        return self.likelihood.mean(predictor) if self.likelihood else predictor
 
     def residual(self, predictor: Floats) -> Floats:
         """The slope of the log likelihood in each sample's linear predictor."""
+        if self.survival:
+            return self.survival.at(predictor).residual
         return self.y - self.mean(predictor)
+
+    def problems(self, lambdas: Floats, **ways: Any) -> Problems:
+        """The Lasso of y, in as many `ways` as the fields of `Problems` describe."""
+        y, sets = (self.survival.status, self.survival.sets) if self.survival else (self.y, None)
+        covariates = self.covariates.columns(slice(None))
+        return Problems(y[None], lambdas, covariates, self.logistic, risk_sets=sets, **ways)
 
     def solve(
         self, lambdas: Floats | float, enough: Callable[[Floats], bool] | None = None, **ways: Any
     ) -> Solutions:
-        """Fit the Lasso of y, in as many `ways` as the fields of `Problems` describe."""
+        """Fit the `problems`."""
         lambdas = np.atleast_2d(lambdas)
         if lambdas.min() == 0 and self.p + self.u > self.n:
             raise DataError(
                 f"At λ = 0 the Lasso is least squares, which has no single solution with "
                 f"{self.p + self.u:,} coefficients and {self.n:,} samples. Use a λ above 0."
             )
-        problems = partial(Problems, self.y[None], lambdas, self.covariates.columns(slice(None)))
-        fits = solve_lasso(self.design, problems(self.logistic, **ways), enough=enough)
-        if self.logistic and lambdas.min() == 0 and abs(fits.predictor).max() > _SEPARATED_LOG_ODDS:
+        fits = solve_lasso(self.design, self.problems(lambdas, **ways), enough=enough)
+        if self.likelihood and lambdas.min() == 0 and abs(fits.predictor).max() > _UNBOUNDED:
             raise DataError(
-                "At λ = 0 the variables separate the two classes, so the coefficients are "
+                f"At λ = 0 the variables {self.likelihood.infinite}, so the coefficients are "
                 "infinite. Use a λ above 0."
             )
         return fits
 
     def total_loss(self) -> float:
         """The variance of y, or its mean deviance about a constant."""
-        share = self.y.mean()
-        return float(2 * (entr(share) + entr(1 - share)) if self.logistic else self.y.var())
+        return self.likelihood.null_loss if self.likelihood else float(self.y.var())
+
+    def shuffled_units(self, rng: np.random.Generator) -> Ints:
+        """The units in random order, but stratum by stratum if the likelihood has any."""
+        order = rng.permutation(self.units)
+        if self.likelihood is None:
+            return order
+        strata = self.unit_sums(self.likelihood.strata) / self.unit_sums(np.ones(self.n))
+        return order[np.argsort(strata[order], kind="stable")]
 
     def null_residual(self) -> Floats:
         """y less its fit on the unpenalised columns alone."""
@@ -127,8 +156,8 @@ class Model:
         largest = abs(self.design.products(residual[None])).max() / self.n
         # Columns that are orthogonal to y leave only rounding error, which is no scale for λ.
         largest = max(largest, 1e-8 * np.sqrt(np.mean(residual**2)))
-        # A logistic fit at the very edge could keep a coefficient the size of its tolerance.
-        largest *= 1 + 2e-6 * self.logistic
+        # A likelihood fit at the very edge could keep a coefficient the size of its tolerance.
+        largest *= 1 + 2e-6 * bool(self.likelihood)
         return np.asarray(largest * np.logspace(0, -4 if self.n > self.p else -2, count))
 
 

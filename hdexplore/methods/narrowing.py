@@ -56,6 +56,8 @@ def narrowed(model: Model, columns: Ints, rows: Ints) -> tuple[Model, Ints]:
     """
     x, covariates = model.design.columns(columns), model.covariates.columns(slice(None))
     part, varying = held(x[:, rows], model.y[rows], covariates[:, rows], logistic=model.logistic)
+    if model.survival:
+        part = part.of_times(model.survival.on(rows))
     groups = None if model.groups is None else pd.factorize(model.groups[rows])[0]
     if groups is not None and groups.max() + 1 < len(rows):
         part = replace(part, groups=groups)
@@ -101,12 +103,9 @@ def independent(
 
 
 def divide(model: Model, share: float, rng: Seed) -> tuple[Ints, Ints]:
-    """A random `share` of the units, rounded down, and the rest: class by class if y is binary."""
+    """A random `share` of the units, rounded down, and the rest, evenly over any strata."""
     generator = np.random.default_rng(rng)
-    order = generator.permutation(model.units)
-    if model.logistic:
-        cases = model.unit_sums(model.y) / model.unit_sums(np.ones(model.n))
-        order = order[np.argsort(cases[order], kind="stable")]
+    order = model.shuffled_units(generator)
     count = int(share * model.units + 1e-9)
     first = np.zeros(model.units, np.bool_)
     first[order[((np.arange(count) + generator.random()) * model.units / count).astype(int)]] = True

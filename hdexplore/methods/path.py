@@ -33,11 +33,11 @@ class LassoPath(Displayable):
 
     @property
     def intercept(self) -> Floats:
-        """The intercept at each λ."""
+        """The intercept at each λ. For survival it gives an average sample the log hazard 0."""
         columns, coef = self._entered()
         shift = coef @ (self._model.design.center / self._model.design.scale)[columns]
         shift += self._covariate_coef() @ self._model.covariates.center
-        return np.asarray(self._fits.unpenalised[0, :, 0] - shift)
+        return np.asarray(self._fits.unpenalised[0, :, 0] * (not self._model.survival) - shift)
 
     @property
     def coef(self) -> pd.DataFrame:
@@ -68,7 +68,7 @@ class LassoPath(Displayable):
         return np.asarray(1 - self._fits.train_loss[0] / self._model.total_loss())
 
     def fitted(self) -> Floats:
-        """The fitted means, as a row per λ."""
+        """The fitted means, or hazards relative to an average sample, as a row per λ."""
         columns, coef = self._entered()
         predictor = coef @ self._model.design.columns(columns)
         return self._model.mean(predictor + self._fits.unpenalised[0] @ self._model.unpenalised)
@@ -112,8 +112,9 @@ def lasso_path(
 ) -> LassoPath:
     """Fit the Lasso along a grid of penalties.
 
-    It minimises (1/2n)‖y - a - Cγ - Xb‖² + λ‖b‖₁, or -loglik/n + λ‖b‖₁ for a binary response, with
-    the columns of X scaled to variance 1. This is glmnet's λ. The default grid has 100 values.
+    It minimises (1/2n)‖y - a - Cγ - Xb‖² + λ‖b‖₁, or -loglik/n + λ‖b‖₁ for a binary or a survival
+    response, with the columns of X scaled to variance 1. This is glmnet's λ. The default grid has
+    100 values.
 
     >>> import hdexplore as hd
     >>> path = hd.lasso_path(hd.simulate(n=100, p=500, active=3))

@@ -39,9 +39,8 @@ class Pilot:
     @property
     def variances(self) -> Floats:
         """An estimate of each sample's error variance."""
-        if self.model.logistic:
-            mean = self.model.mean(self.predictor)
-            return np.maximum(mean * (1 - mean), 1e-5)
+        if self.model.likelihood:
+            return np.maximum(self.model.likelihood.at(self.predictor).weights, 1e-5)
         return self.residual**2 * self.model.n / self.freedom
 
     @property
@@ -102,7 +101,7 @@ def _followed_to_minimum(model: Model, folds: Folds) -> CrossValidation:
     grid = model.default_lambdas()
     curve = validate(model, folds, grid, stop=True)
     if (
-        not model.logistic
+        not model.likelihood
         and len(curve.mean) == len(grid)
         and curve.mean[-1] < curve.mean[-11] * 0.8
     ):

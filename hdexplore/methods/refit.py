@@ -67,9 +67,9 @@ def refit(model: Model, x: Floats, *, robust: bool = True) -> Refit:
 
 
 def deviance(model: Model, x: Floats) -> float:
-    """Of the logistic regression on the unpenalised columns and the rows of `x`."""
-    mean = logistic_fit(model, np.vstack([model.unpenalised, x]))[1]
-    return float(-2 * np.log(np.where(model.y == 1, mean, 1 - mean)).sum())
+    """Of the likelihood fit on the unpenalised columns and the rows of `x`."""
+    assert model.likelihood
+    return model.likelihood.fit(np.vstack([model.unpenalised, x]))[1].deviance
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,10 +38,9 @@ def scaled_lasso(
     >>> fit.sigma > fit.lam > 0
     True
     """
-    if data.family == "binomial":
-        raise DataError(
-            "The scaled Lasso needs a numeric response: a binary one has no noise level."
-        )
+    if data.family != "gaussian":
+        kind = "a binary one" if data.family == "binomial" else "a survival time"
+        raise DataError(f"The scaled Lasso needs a numeric response: {kind} has no noise level.")
     penalty = universal_penalty(data.n, data.p) if penalty is None else penalty
     penalty = checked_lambda(penalty, "The penalty")
     with work.running(progress), work.stage("Estimating the noise level"):
@@ -56,10 +55,10 @@ def theory_lambda(
     """The universal λ = σ√(2 log p / n), which pure noise seldom exceeds.
 
     With `alpha`, the larger 2σ√(2 log(2p/α)/n), at which the oracle inequality holds with
-    probability 1 - α. σ comes from the scaled Lasso; for a binary response it is the standard
-    deviation of y about its fit on the covariates.
+    probability 1 - α. σ comes from the scaled Lasso; for a binary or a survival response it is the
+    standard deviation of the residuals of the fit on the covariates.
     """
-    if data.family == "binomial":
+    if data.family != "gaussian":
         with work.running(progress):
             sigma = float(Model.of(data).null_residual().std())
     else:

@@ -8,10 +8,11 @@ all other columns too, the less it matters what the controls have missed (Ning a
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, stdtr
+from scipy.special import stdtr
 
 from hdexplore.arrays import Floats, Ints
 from hdexplore.methods.background import Background
+from hdexplore.methods.likelihood import Expansion, Logistic
 from hdexplore.methods.model import Model
 from hdexplore.methods.noise import (
     Noise,
@@ -22,12 +23,10 @@ from hdexplore.methods.noise import (
     sandwich_terms,
     scale_effect,
 )
-from hdexplore.methods.tails import binary_score_p
 
 RIVALS = 10
 _NEGLIGIBLE = 1e-9
 _EXACT_FIT = 1e-11  # of the variance of y, and above what `_steady` leaves unexplained
-_RIDGE = 0.1  # Keeps separated classes finite: a normal prior with standard deviation 3.
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +55,12 @@ class Controls:
         self._centred = rows[-1]
         # The diagonal of V⁻¹, less what the controls take from it.
         self._kept = background.diagonal - (self._dual * self._solved).sum(axis=0)
-        if model.logistic:
-            self.coef, self.mean = logistic_fit(model, self.rows)
-            self.weights = self.mean * (1 - self.mean)
-        else:
-            self.weights = np.ones(model.n)
-        weighted = self.rows * self.weights
+        self.near: Expansion | None = None
+        if model.likelihood:
+            self.coef, self.near = model.likelihood.fit(self.rows)
+        weighted = self.near.weigh(self.rows) if self.near else self.rows
         self._basis = np.linalg.solve(_steady(weighted @ self.rows.T), weighted)
-        self.residual = model.y - self.mean if model.logistic else self.apart(self._centred)
+        self.residual = self.near.residual if self.near else self.apart(self._centred)
         # A column that was searched for uses up more than one degree of freedom (Tibshirani 2015).
         self._left = max(background.units - model.u - len(columns) - 1, 1)
         self.freedom = max(self._left - len(columns), 1)
@@ -97,8 +94,9 @@ class Controls:
 
         length = dots(ridge, ridge) + _NEGLIGIBLE**2
         trace = np.maximum(self._kept.sum() - length / information, _NEGLIGIBLE)
-        variance = np.square(z) @ self.weights + _NEGLIGIBLE**2
-        if model.logistic:
+        near = self.near
+        variance = (near.information(z) if near else dots(z, z)) + _NEGLIGIBLE**2
+        if near:
             uneven = design_effect(model, z, self.residual)
             terms = model.unit_sums(z * self.residual) / np.sqrt(variance)[:, None]
         else:
@@ -108,21 +106,21 @@ class Controls:
         # That variance is exact for independent errors of one size. These are ways to exceed it.
         small_effects = information * (1 - self.background.own_tau * information) / length
         constant = np.maximum(uneven, small_effects * trace / spare)
-        # The mean of an independent 0/1 value fixes its variance, which leaves no sandwich.
-        binomial = model.logistic and model.groups is None
-        factor = noise_factor("constant" if binomial else form, constant, terms)
+        # The mean of independent events fixes their variance, which leaves no sandwich.
+        known = near is not None and model.groups is None
+        factor = noise_factor("constant" if known else form, constant, terms)
         factor = (
             factor * self.background.inflation * spare / n * self.background.units / self.freedom
         )
 
-        score, slope = z @ self.residual, dots(z * self.weights, x)
+        score, slope = z @ self.residual, dots(near.weigh(z) if near else z, x)
         noise = np.where(identified, np.sqrt(variance * factor), np.inf)
-        freedom = np.full(len(x), np.inf) if binomial else freedom_along(model, z, self.freedom)
+        freedom = np.full(len(x), np.inf) if known else freedom_along(model, z, self.freedom)
         p_value = 2 * stdtr(freedom, -abs(score) / noise)
-        if model.logistic and tails:
-            exact = binary_score_p(score / np.sqrt(factor), z, self.mean, p_value)
-            p_value = exact if binomial else np.maximum(exact, p_value)
-        directions = z * np.sqrt(self.weights) if model.groups is None else terms
+        if near and tails:
+            exact = near.score_p(z, factor, p_value)
+            p_value = exact if known else np.maximum(exact, p_value)
+        directions = terms if model.groups is not None else z * np.sqrt(near.weights) if near else z
         return Scores(score, noise, np.where(identified, slope, 0), freedom, p_value, directions)
 
     def _errors(
@@ -165,12 +163,13 @@ class Controls:
         return Controls(self.background, np.append(self.columns, more))
 
     def corrected(self, z: Floats) -> tuple[Floats, Floats]:
-        """The last control's log odds ratio after one Newton step along z, and its error."""
+        """The last control's coefficient after one Newton step along z, and its error."""
+        assert self.near
         others = self.rows[:-1]
-        weighted = others * self.weights
+        weighted = self.near.weigh(others)
         z = z - np.linalg.solve(_steady(weighted @ others.T), weighted @ z.T).T @ others
-        slope = (z * self.weights) @ self.rows[-1]
-        variance = np.square(z) @ self.weights * design_effect(self.model, z, self.residual)
+        slope = self.near.weigh(z) @ self.rows[-1]
+        variance = self.near.information(z) * design_effect(self.model, z, self.residual)
         error = np.sqrt(variance * self.background.inflation * self._left / self.freedom) / abs(
             slope
         )
@@ -184,14 +183,6 @@ def _steady(gram: Floats) -> Floats:
 
 
 def logistic_fit(model: Model, rows: Floats) -> tuple[Floats, Floats]:
-    """Lightly ridged maximum likelihood by Newton's method: the coefficients and the means."""
-    ridge = np.repeat([1e-8, _RIDGE], [1, len(rows) - 1])
-    coef = np.zeros(len(rows))
-    for _ in range(200):
-        mean = expit(coef @ rows)
-        gradient = rows @ (model.y - mean) - ridge * coef
-        step = np.linalg.solve((rows * (mean * (1 - mean))) @ rows.T + np.diag(ridge), gradient)
-        if step @ gradient < 1e-12:
-            break
-        coef += step / max(1, np.sqrt(np.mean((step @ rows) ** 2)) / 2)
-    return coef, np.clip(mean, 1e-10, 1 - 1e-10)
+    """The coefficients and the means of a lightly ridged logistic regression."""
+    coef, near = Logistic(model.y).fit(rows)
+    return coef, model.y - near.residual

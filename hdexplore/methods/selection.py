@@ -9,15 +9,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import chdtri, logit, stdtrit
+from scipy.special import chdtri, stdtrit
 
 from hdexplore import work
 from hdexplore.arrays import Flags, Floats, Ints
 from hdexplore.methods.background import Background
+from hdexplore.methods.likelihood import Expansion
 from hdexplore.methods.nodewise import Nodewise
 from hdexplore.methods.noise import design_effect
 from hdexplore.methods.pilot import Pilot, fit_pilots
-from hdexplore.methods.scores import RIVALS, Controls, logistic_fit
+from hdexplore.methods.scores import RIVALS, Controls
 from hdexplore.methods.shortlist import Shortlist
 from hdexplore.solvers.subsets import best_subset
 
@@ -91,39 +92,40 @@ class Selector:
         rows, solved = self.background.regression(columns)
         chosen = np.arange(u + len(columns)) < u + len(set(first.tolist()))
         worth = best_subset(solved @ rows.T, u + forced, chosen, self._gains)
-        if self.model.logistic:
+        if self.model.likelihood:
             chosen, worth = self._by_likelihood(rows[:-1], u + forced, chosen, worth)
         return columns[chosen[u:]][np.argsort(-worth[u:][chosen[u:]], kind="stable")]
 
     def _by_likelihood(
         self, rows: Floats, forced: int, chosen: Flags, worth: Floats
     ) -> tuple[Flags, Floats]:
-        """Improve a subset that was found by treating a binary y as a number.
+        """Improve a subset that was found by treating y as a number.
 
-        With strong effects the logistic curve bends, and a straight line can prefer a neighbour.
+        With strong effects the response bends, and a straight line can prefer a neighbour.
         Each round searches the likelihood's quadratic approximation, and counts if it is right.
         """
-        model = self.model
+        model, likelihood = self.model, self.model.likelihood
+        assert likelihood
         price = chdtri(1, _FALSE_ENTRIES / model.p) * model.n / self.background.units
 
-        def judged(subset: Flags) -> tuple[float, Floats]:
-            mean = logistic_fit(model, rows[subset])[1]
-            deviance = -2 * np.log(np.where(model.y == 1, mean, 1 - mean)).sum()
-            return float(deviance + price * subset.sum()), mean
+        def judged(subset: Flags) -> tuple[float, Expansion]:
+            near = likelihood.fit(rows[subset])[1]
+            return float(near.deviance + price * subset.sum()), near
 
-        cost, mean = judged(chosen)
+        cost, near = judged(chosen)
         for _ in range(_LIKELIHOOD_ROUNDS):
-            weights, predictor = mean * (1 - mean), logit(mean)
+            predictor = near.predictor
+            weighted = near.weigh(predictor)
             gram = np.empty((len(rows) + 1,) * 2)
-            gram[:-1, :-1] = (rows * weights) @ rows.T
-            gram[-1, :-1] = gram[:-1, -1] = rows @ (weights * predictor + model.y - mean)
+            gram[:-1, :-1] = near.weigh(rows) @ rows.T
+            gram[-1, :-1] = gram[:-1, -1] = rows @ (weighted + near.residual)
             # The variance is known, so the residual sum of squares is set to what it should be.
-            gram[-1, -1] = weights @ predictor**2 + 2 * predictor @ (model.y - mean) + model.n
+            gram[-1, -1] = predictor @ (weighted + 2 * near.residual) + model.n
             proposal = chosen.copy()
             proposed_worth = best_subset(gram, forced, proposal, self._gains)
             if np.array_equal(proposal, chosen) or (verdict := judged(proposal))[0] >= cost:
                 break
-            chosen, worth, (cost, mean) = proposal, proposed_worth, verdict
+            chosen, worth, (cost, near) = proposal, proposed_worth, verdict
         return chosen, worth
 
     def challenged(self, controls: Ints, rivals: Ints, screened: Ints) -> Ints:

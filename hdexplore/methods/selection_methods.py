@@ -40,7 +40,7 @@ POST_SELECTION_METHODS = {
         "Randomised split",
         "Added noise hides part of the response from the Lasso, and that part measures the "
         "effects. Errors must be normal and equally variable.",
-        binary=False,
+        families=("gaussian",),
         grouped=False,
         settings=("lam", "sigma", "fraction"),
     ),
@@ -48,7 +48,7 @@ POST_SELECTION_METHODS = {
         "Polyhedral",
         "All samples pick and measure, given what was picked, which can make an interval very "
         "long. Errors must be normal and equally variable.",
-        binary=False,
+        families=("gaussian",),
         grouped=False,
         settings=("lam", "sigma"),
     ),

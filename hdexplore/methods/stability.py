@@ -14,7 +14,7 @@ from hdexplore.data.wording import counted, listing
 from hdexplore.display import Displayable
 from hdexplore.errors import DataError
 from hdexplore.methods.catalogue import look_up
-from hdexplore.methods.distinct import Distinct, check_count, check_family
+from hdexplore.methods.distinct import Distinct, check_count
 from hdexplore.methods.half_samples import Path, draw_halves, follow_paths
 from hdexplore.methods.model import Model
 from hdexplore.methods.narrowing import PROMISING, is_wide
@@ -100,7 +100,6 @@ def stability_selection(
     >>> stability_selection(data).selected
     ('x7',)
     """
-    check_family(data, "Stability selection")
     look_up(STABILITY_METHODS, method, "The method")
     look_up(STABILITY_BOUNDS, bound, "The bound")
     check_count(pairs, "pairs", 2, MOST_PAIRS)

@@ -82,7 +82,7 @@ def _challenge(model: Model, pool: Ints, own: int, stable: Ints, j: int) -> tupl
 
 def _last_p_value(model: Model) -> float:
     x = model.design.columns(slice(None))
-    if not model.logistic:
+    if not model.likelihood:
         return float(refit(model, x).p_value[-1])
     # Wald's statistic would fade as the classes come close to being separated.
     gain = max(deviance(model, x[:-1]) - deviance(model, x), 0)

@@ -6,12 +6,13 @@ from hdexplore.arrays import Floats, Ints, Singles
 from hdexplore.data.design import Design
 from hdexplore.methods.model import Model
 
-_HELD_CELLS = 1 << 24
+HELD_CELLS = 1 << 24
 
 
 def on_rows(model: Model, rows: Ints) -> Model:
     design, covariates = Subsample(model.design, rows), Subsample(model.covariates, rows)
-    return Model(design, model.y[rows], covariates, model.logistic)
+    part = Model(design, model.y[rows], covariates, model.logistic)
+    return part.of_times(model.survival.on(rows)) if model.survival else part
 
 
 class Subsample(Design):
@@ -27,7 +28,7 @@ class Subsample(Design):
         super().__init__(len(rows), mean, np.sqrt(np.where(variance > 1e-12, variance, np.inf)))
         self._whole, self._rows = whole, rows
         self._held: tuple[Floats, Singles] | None = None
-        if self.n * self.p <= _HELD_CELLS:
+        if self.n * self.p <= HELD_CELLS:
             columns = self.columns(slice(None))
             self._held = columns, columns.astype(np.float32)
 

@@ -6,7 +6,7 @@ from scipy.special import expit, logit, ndtr
 
 from hdexplore.arrays import Floats
 
-_NORMAL_ABOVE = 0.05
+NORMAL_ABOVE = 0.05
 _NEGLIGIBLE = 1e-9
 
 
@@ -16,7 +16,7 @@ def binary_score_p(score: Floats, z: Floats, mean: Floats, normal: Floats) -> Fl
     With rare cases or rare variants the normal p-value is too small by orders of magnitude (Dey
     et al. 2017). Near the centre it is accurate, and is kept.
     """
-    p_value, far = normal.copy(), normal < _NORMAL_ABOVE
+    p_value, far = normal.copy(), normal < NORMAL_ABOVE
     if far.any():
         size, z = abs(score[far]), z[far]
         tails = _upper_tail(np.tile(size, 2), np.concatenate([z, -z]), mean).reshape(2, -1)

@@ -6,11 +6,12 @@ dropping any coefficient that reaches zero on the way. Unlike coordinate descent
 down on correlated columns.
 
 The Cholesky factor of the active Hessian is updated, not recomputed. Convergence is judged from
-the data, so the factor only has to be near the truth: a logistic fit keeps an old one for as long
-as it converges quickly, and a dependent column is admitted with a tiny pivot, which sends the
+the data, so the factor only has to be near the truth: a likelihood fit keeps an old one for as
+long as it converges quickly, and a dependent column is admitted with a tiny pivot, which sends the
 step along the null direction until another column leaves.
 
 These kernels share a file because Numba's cache misses a change to a callee in another one.
+So after a change to `cox`, save this file too.
 """
 
 import math
@@ -18,12 +19,13 @@ import math
 import numpy as np
 
 from hdexplore.arrays import Floats, Ints, Singles, kernel
-from hdexplore.solvers.lasso_state import Fit, Hessian, Record, State, Task, WorkingSet
+from hdexplore.solvers.cox import couple, evaluate_hazards
+from hdexplore.solvers.lasso_state import Fit, Hazards, Hessian, Record, State, Task, WorkingSet
 
 _PIVOT_FLOOR = 1e-11
 _ROUNDING = 2e-15
 _GAUSSIAN_TOLERANCE = 1e-9
-_LOGISTIC_TOLERANCE = 5e-7
+_LIKELIHOOD_TOLERANCE = 5e-7
 _SLOW = 0.2  # An iteration that leaves more of the error than this calls for a fresh factor.
 _BLOCK = 16  # columns that join the factor in one pass over the active ones
 _EXP_WHOLE = np.exp(-np.arange(701.0))
@@ -51,6 +53,7 @@ def solve_stretches(
     samples, numbers, slots = np.zeros((3, width)), np.zeros((5, room)), np.empty(room, np.int64)
     scaled, block = np.zeros((_BLOCK, width)), np.zeros((_BLOCK, room + 4))
     bound, gradient, excess, sign, pull = numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]
+    risks, cox = np.zeros(state.risks.shape[1:]), len(task.sets.order) > 0
     for place in range(len(problems)):
         b = problems[place]
         members, coef = state.members[b, : state.size[b]], state.coef[b]
@@ -59,6 +62,9 @@ def solve_stretches(
         fit = Fit(record.predictor[b], samples[0], samples[1], samples[2])
         working = WorkingSet(members, slots, bound, gradient, excess, coef, sign, pull)
         hessian = Hessian(task.pool, state.curvature[b], state.factor[b], scaled, block)
+        hazards = Hazards(
+            task.sets, task.ties[b % len(task.weights)], weights, risks, state.risks[b]
+        )
         for step in range(state.stride[b]):
             level = state.level[b] + step
             lam = task.lambdas[b % len(task.lambdas), level]
@@ -67,7 +73,7 @@ def solve_stretches(
                 bound[a] = 0.0 if a < task.unpenalised else lam * penalties[members[a]]
             s = _solve(
                 task.targets[b], weights, task.logistic, task.unpenalised, lam,
-                state.active[b], step > 0, fit, working, hessian,
+                state.active[b], step > 0, fit, working, hessian, hazards,
             )  # fmt: skip
             if s == 0:
                 return False
@@ -80,18 +86,40 @@ def solve_stretches(
                 directions[row, i] = fit.residual[i] / length
                 held_out += fit.deviance[i] if weights[i] == 0 else 0.0
             record.train_loss[b, level] = _dot(weights, fit.deviance)
+            if cox:
+                held_out = _added_deviance(
+                    task, weights, fit.predictor, record.train_loss[b, level]
+                )
             record.test_loss[b, level] = held_out
     return True
 
 
 @kernel
+def _added_deviance(task: Task, weights: Floats, predictor: Floats, training: float) -> float:
+    """What the held-out samples add to Cox's deviance (Verweij and van Houwelingen 1993)."""
+    n, count, total = len(task.sets.order), 0, 0.0
+    for i in range(n):
+        count += weights[i] > 0
+    if count == n:
+        return 0.0
+    risks, expected, deviance = np.empty((2, n)), np.empty(n), np.zeros(n)
+    evaluate_hazards(task.sets, task.ties[-1], np.ones(n), predictor, risks, expected, deviance)
+    for i in range(n):
+        total += deviance[i]
+    return total - count * training
+
+
+@kernel
 def _solve(
     y: Floats, weights: Floats, logistic: bool, free: int, lam: float,
-    s: int, known: bool, fit: Fit, working: WorkingSet, hessian: Hessian,
+    s: int, known: bool, fit: Fit, working: WorkingSet, hessian: Hessian, hazards: Hazards,
 ) -> int:  # fmt: skip
     """Minimise from s active members, whose fit may be `known`. Return s, or 0 on failure."""
     members, rows, bound, gradient, _, coef, sign, pull = working
-    m, tolerance = len(members), _LOGISTIC_TOLERANCE if logistic else _GAUSSIAN_TOLERANCE
+    curved = logistic or len(hazards.sets.order) > 0
+    m, tolerance = len(members), _LIKELIHOOD_TOLERANCE if curved else _GAUSSIAN_TOLERANCE
+    # A sample's curvature is at most 1/4 in a logistic fit, and below n in Cox's.
+    most_damping = 1.0 if logistic else 4.0 * len(y)
     kept_numbers, kept_values = np.empty((m, 2), np.int64), np.empty((m, 2))
     stale = s == 0
     s = kept_s = max(s, free)
@@ -103,18 +131,19 @@ def _solve(
     for iteration in range(1000 + 50 * m):
         if not known:
             _combine(hessian.pool, rows, s, coef, fit.predictor)
-            drift += _evaluate(y, weights, logistic, fit)
+            drift += _evaluate(y, weights, logistic, fit, hazards)
         size, objective = np.sqrt(spread), _dot(weights, fit.deviance) / 2
         for a in range(s):
             size, objective = size + abs(coef[a]), objective + bound[a] * abs(coef[a])
-        if logistic:
+        if curved:
             overshot = objective > kept_objective * (1 + 1e-12) or size > 2 * kept_size + 20
-            if overshot and damping < 1:
-                # Go back, and lean towards the curvature 1/4, which cannot overshoot.
+            if overshot and damping < most_damping:
+                # Go back, and lean towards the largest curvature, which cannot overshoot.
                 for a in range(m):
                     members[a], rows[a] = kept_numbers[a, 0], kept_numbers[a, 1]
                     coef[a], bound[a] = kept_values[a, 0], kept_values[a, 1]
-                s, stale, drift, damping = kept_s, True, np.inf, min(1.0, max(1e-4, 10 * damping))
+                s, stale, drift = kept_s, True, np.inf
+                damping = min(most_damping, max(1e-4, 10 * damping))
                 continue
             for a in range(m):
                 kept_numbers[a, 0], kept_numbers[a, 1] = members[a], rows[a]
@@ -125,7 +154,7 @@ def _solve(
         # A new λ first moves the active set, after which far fewer others ask to enter.
         asking = not known and _ask(hessian.pool, s, working, fit.residual, drift, tolerance, noise)
         # A Gaussian step lands on the minimum. While others still ask, that is seldom checked.
-        landed = asking and not logistic and iteration % 4 > 0 and last_worst == np.inf
+        landed = asking and not curved and iteration % 4 > 0 and last_worst == np.inf
         if not (known or landed):
             _dots(hessian.pool, rows, s, fit.residual, gradient)
         for a in range(s):
@@ -138,11 +167,14 @@ def _solve(
         if stale or worst > _SLOW * last_worst:
             for i in range(len(y)):
                 hessian.curvature[i] = weights[i] * max(fit.variance[i], damping / 4)
-            _factorise(hessian, rows, s)
+            for i in range(hazards.risks.shape[1]):
+                hazards.factored[0, i] = hazards.risks[0, i]
+                hazards.factored[1, i] = hazards.risks[1, i]
+            _factorise(hessian, hazards, rows, s)
             stale, damping = False, damping if stale else damping / 10
         if not landed:
             _forward(hessian.factor, s, pull)
-        grown = _admit(hessian, s, working, worst == 0 and not landed) if asking else s
+        grown = _admit(hessian, hazards, s, working, worst == 0 and not landed) if asking else s
         if logistic:
             # Much of an old factor's error is that the curvature has changed everywhere alike.
             then = now = 0.0
@@ -178,7 +210,7 @@ def _ask(
 
 
 @kernel
-def _admit(hessian: Hessian, s: int, working: WorkingSet, settled: bool) -> int:
+def _admit(hessian: Hessian, hazards: Hazards, s: int, working: WorkingSet, settled: bool) -> int:
     """Try the members that ask most, and admit those that still ask after the pending step.
 
     One that the active members reproduce has to wait until they are `settled`, and comes alone.
@@ -198,7 +230,7 @@ def _admit(hessian: Hessian, s: int, working: WorkingSet, settled: bool) -> int:
             excess[best], excess[end] = excess[end], 0.0
             end += 1
         attempts -= end - start
-        _project(hessian, rows, start, end)
+        _project(hessian, hazards, rows, start, end)
         # Until a member is admitted, its pull is its gradient after the pending step.
         for a in range(start, end):
             pull[a] = gradient[a] - _dot(block[a - start, :s], pull[:s])
@@ -264,22 +296,24 @@ def _step(factor: Floats, s: int, working: WorkingSet) -> int:
 
 
 @kernel
-def _factorise(hessian: Hessian, rows: Ints, s: int) -> None:
+def _factorise(hessian: Hessian, hazards: Hazards, rows: Ints, s: int) -> None:
     for start in range(0, s, _BLOCK):
         end = min(start + _BLOCK, s)
-        _project(hessian, rows, start, end)
+        _project(hessian, hazards, rows, start, end)
         for a in range(start, end):
             _append(hessian.factor, a, hessian.block, start, end)
 
 
 @kernel
-def _project(hessian: Hessian, rows: Ints, start: int, end: int) -> None:
+def _project(hessian: Hessian, hazards: Hazards, rows: Ints, start: int, end: int) -> None:
     """Fill the block for the members from `start` to `end`."""
     pool, curvature, factor, scaled, block = hessian
     for c in range(end - start):
         x = pool[rows[start + c]]
         for i in range(len(x)):
             scaled[c, i] = curvature[i] * x[i]
+        if len(hazards.sets.order):
+            couple(hazards.sets, hazards.ties, hazards.weights, hazards.factored, x, scaled[c])
     # Four by four, so that each number loaded is used four times. Spare places are ignored.
     for a in range(0, end, 4):
         r0, r1 = rows[a], rows[min(a + 1, end - 1)]
@@ -424,7 +458,7 @@ def _combine(pool: Floats, rows: Ints, s: int, coef: Floats, out: Floats) -> Non
 
 
 @kernel
-def _evaluate(y: Floats, weights: Floats, logistic: bool, fit: Fit) -> float:
+def _evaluate(y: Floats, weights: Floats, logistic: bool, fit: Fit, hazards: Hazards) -> float:
     """Complete the fit from its predictor. Return how far a gradient can have moved at most."""
     predictor, residual, deviance, variance = fit
     moved = 0.0
@@ -443,6 +477,13 @@ def _evaluate(y: Floats, weights: Floats, logistic: bool, fit: Fit) -> float:
             moved += (value - residual[i]) ** 2
             residual[i], variance[i] = value, max(odds * larger**2, 1e-12)
             deviance[i] = 2 * (z * _polynomial(_ATANH_SERIES, z * z) + max(-margin, 0.0))
+    elif len(hazards.sets.order):
+        sets, ties, _, risks, _ = hazards
+        evaluate_hazards(sets, ties, weights, predictor, risks, variance, deviance)
+        for i in range(len(sets.order)):
+            value = weights[i] * (y[i] - variance[i])
+            moved += (value - residual[i]) ** 2
+            residual[i], variance[i] = value, variance[i] + 1e-10
     else:
         for i in range(len(y)):
             error = y[i] - predictor[i]

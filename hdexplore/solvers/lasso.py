@@ -1,9 +1,9 @@
 """The Lasso engine: many problems at once, each along its own decreasing λ.
 
 Problem b minimises  Σ_i w_bi loss(y_bi, a + c_i'γ + x_i'β) + λ Σ_j penalty_bj |β_j|,  where the
-loss is half the squared error or the logistic negative log likelihood. A round solves a stretch
-of λ for every problem on a small working set (`active_set`), checks all of them against all
-columns in one matrix product, and adds the columns that are missing (`screening`).
+loss is half the squared error, or minus the logistic or Cox's log likelihood. A round solves a
+stretch of λ for every problem on a small working set (`active_set`), checks all of them against
+all columns in one matrix product, and adds the columns that are missing (`screening`).
 """
 
 from collections.abc import Callable, Sequence
@@ -18,11 +18,13 @@ from hdexplore.arrays import Floats, Ints
 from hdexplore.data.design import Design
 from hdexplore.errors import DataError
 from hdexplore.solvers.active_set import solve_stretches
+from hdexplore.solvers.cox import RiskSets
 from hdexplore.solvers.lasso_state import Record, State, Task
 from hdexplore.solvers.screening import quota, screen
 
 _LANES = 8  # Rows are padded with zeros to whole vector registers.
 _WORTH_A_THREAD = 400_000  # cells of working set to solve in a round
+_NO_SETS = RiskSets(np.empty(0, np.int64), np.empty((3, 0), np.int64), False)
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Problems:
     """For each problem, columns that it may not use."""
     likely: Ints | None = None
     """Columns that will probably be needed. They change the time, not the answer."""
+    risk_sets: RiskSets | None = None
+    """For Cox's loss. The targets are then the status, and the samples in use weigh the same."""
 
     def __len__(self) -> int:
         parts = (self.targets, self.lambdas, self.weights, self.penalties, self.excluded)
@@ -111,8 +115,14 @@ class _Batch:
             return out
 
         # A response far from zero would lose digits in its residuals.
-        self.shift = problems.targets.mean(axis=1, keepdims=True) * (not problems.logistic)
+        sets = problems.risk_sets
+        self.shift = problems.targets.mean(axis=1, keepdims=True) * (
+            not (problems.logistic or sets)
+        )
         weights = np.full((1, n), 1 / n) if problems.weights is None else problems.weights
+        ties = (
+            sets.ties(np.vstack([weights, np.ones(n)])) if sets else np.empty((len(weights), 3, 0))
+        )
         penalties = np.ones((1, p)) if problems.penalties is None else problems.penalties
         self.reciprocals = (1 / penalties).astype(np.float32)
         self.task = Task(
@@ -124,6 +134,8 @@ class _Batch:
             weights=padded(weights, len(weights)),
             penalties=np.array(penalties, np.float64, order="C"),
             lambdas=np.array(problems.lambdas, np.float64, order="C"),
+            sets=sets or _NO_SETS,
+            ties=ties,
         )
         self.fetched = free
         self.state = State(
@@ -133,6 +145,7 @@ class _Batch:
             coef=np.zeros((count, free)),
             factor=np.empty((count, free, free)),
             curvature=np.empty((count, width)),
+            risks=np.empty((count, 2, n if sets else 0)),
             level=np.zeros(count, np.int64),
             stride=np.ones(count, np.int64),
         )

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from hdexplore.arrays import Floats, Ints
+from hdexplore.solvers.cox import RiskSets
 
 
 class Task(NamedTuple):
@@ -16,6 +17,8 @@ class Task(NamedTuple):
     weights: Floats
     penalties: Floats
     lambdas: Floats
+    sets: RiskSets  # empty unless the loss is Cox's
+    ties: Floats  # for each row of `weights`, and last for all samples with weight 1
 
 
 class State(NamedTuple):
@@ -27,6 +30,7 @@ class State(NamedTuple):
     coef: Floats
     factor: Floats  # upper triangular R, with R'R = X' diag(curvature) X on the active members
     curvature: Floats
+    risks: Floats  # for Cox's loss, what gives the rest of that curvature
     level: Ints  # the first λ that is not yet confirmed on all columns
     stride: Ints  # how many λ to solve before the next check
 
@@ -49,6 +53,16 @@ class Fit(NamedTuple):
     residual: Floats  # weighted
     deviance: Floats
     variance: Floats
+
+
+class Hazards(NamedTuple):
+    """What Cox's loss needs beside a problem's `Fit` and `Hessian`."""
+
+    sets: RiskSets
+    ties: Floats
+    weights: Floats
+    risks: Floats  # at the present coefficients
+    factored: Floats  # the same when the factor was made
 
 
 class WorkingSet(NamedTuple):

@@ -18,7 +18,7 @@ from hdexplore.data.reading.oriented import from_columns, from_rows
 from hdexplore.data.reading.sheet import Orientation, Sheet
 from hdexplore.data.reading.source import Source
 from hdexplore.data.reading.table import Table, as_names
-from hdexplore.data.response import Family, Label
+from hdexplore.data.response import Family, Label, Ties
 from hdexplore.data.responses import Responses
 from hdexplore.data.wording import listing, short
 from hdexplore.errors import DataError
@@ -48,6 +48,8 @@ def read_data(
     min_call_rate: float | None = None,
     min_sample_call_rate: float | None = None,
     components: int | None = None,
+    status: str | None = None,
+    ties: Ties | None = None,
 ) -> Dataset:
     """Read a table of variables or genotypes, with the response. `notes` says what was done.
 
@@ -63,7 +65,7 @@ def read_data(
             names some of them.
         covariates: Columns that every method adjusts for and never penalises.
         family: "gaussian" or "binomial", where the response's values leave a doubt.
-        event: The class of the response that is coded 1.
+        event: The class of the response, or of `status`, that is coded 1.
         reference: The class coded 0, leaving other classes out. By default all the rest.
         exclude: Columns to leave out. All others of `source`, except IDs, are the variables.
         groups: The column that says which samples belong together. By default those are rows with
@@ -82,6 +84,8 @@ def read_data(
             default 0.9, if there are 100 variants or more.
         components: How many principal components of the genotypes are covariates, from 0 to 10.
             By default as many as describe the population structure.
+        status: The column that says who had the event, which makes the response a survival time.
+        ties: "efron" (the default) or "breslow", for events at the same time.
 
     Raises:
         DataError: The files cannot be read or analysed. The message names the cause.
@@ -110,6 +114,8 @@ def read_data(
         groups=groups,
         log_cpm=log_cpm,
         components=components,
+        status=status,
+        ties=ties,
     )
 
 

@@ -13,15 +13,18 @@ import pandas as pd
 
 from hdexplore import limits
 from hdexplore.data import counts
+from hdexplore.data.assembly import assemble
 from hdexplore.data.cells import Labels
+from hdexplore.data.coding import Coding
 from hdexplore.data.columns import Columns, position_of
-from hdexplore.data.dataset import Dataset, assemble
+from hdexplore.data.dataset import Dataset
 from hdexplore.data.groups import Grouping
 from hdexplore.data.identifiers import RESPONSE_NAME, Identifier
 from hdexplore.data.reading.oriented import shape_of
 from hdexplore.data.reading.sheet import Orientation
-from hdexplore.data.response import Family, Label, classes_of, looks_like_classes, usual_event
+from hdexplore.data.response import Family, Label, Ties, classes_of, looks_like_classes, usual_event
 from hdexplore.data.responses import Responses
+from hdexplore.data.survival import known_event, likely_status
 from hdexplore.data.wording import listing, short
 from hdexplore.errors import DataError
 
@@ -36,6 +39,7 @@ class Roles:
     """The positions of the columns that are no variables. `used` has all that have a role."""
 
     target: int
+    status: int | None
     adjusters: list[int]
     excluded: list[int]
     grouping: Grouping
@@ -163,6 +167,15 @@ class Table:
         levels = self.levels(column)
         return usual_event(levels) if len(levels) == 2 else None
 
+    def suggested_status(self, column: str) -> str | None:
+        """If a column is named like a survival time, the one that seems to be its status."""
+        found = likely_status(column, self.response_choices)
+        return next((name for name in found if len(self.levels(name)) in (2, 3)), None)
+
+    def evident_event(self, status: str) -> str | None:
+        """The value of a status that means the event, unless that is in doubt."""
+        return known_event(status, self.levels(status))
+
     def dataset(
         self,
         response: str | None = None,
@@ -175,14 +188,16 @@ class Table:
         groups: str | Literal[False] | None = None,
         log_cpm: bool = False,
         components: int | None = None,
+        status: str | None = None,
+        ties: Ties | None = None,
     ) -> Dataset:
         """Give the columns their roles and check them. The keywords are those of `read_data`."""
         if components:
             raise DataError(f"components= is for genotype files, and {self.name} is a table.")
         names, width = self.columns, len(self._main.names)
-        roles = self._roles(response, covariates, exclude, groups)
+        roles = self._roles(response, covariates, exclude, groups, status)
         used = {*roles.used, *roles.identifiers}
-        notes = list(self.notes)
+        notes = [*self.notes, *self._unused_status(roles, family)]
         if spare := [names[j] for j in range(width, len(names)) if j not in used]:
             notes.append(f"Joined columns are not variables. Not used: {listing(spare)}.")
         if dropped := [names[j] for j in roles.excluded]:
@@ -193,17 +208,16 @@ class Table:
             notes.append(counts.TRANSFORMED)
         elif counts.look_raw(variables):
             notes.append(counts.UNTRANSFORMED)
-        return assemble(
+        fields = assemble(
             variables,
-            self._response(roles.target),
+            self._outcome(roles),
             self._take(roles.adjusters),
+            Coding(family, event, reference, ties),
             identifiers=list(roles.identifiers.values()),
             groups=roles.grouping,
-            family=family,
-            event=event,
-            reference=reference,
             notes=notes,
         )
+        return Dataset(**fields)
 
     def responses(self, responses: Iterable[str], **roles: Any) -> Responses:
         """A data set for each of several responses. `roles` are the keywords of `dataset`."""
@@ -211,6 +225,8 @@ class Table:
         names = [self.columns[j] for j in self._positions(responses)]
         if not names:
             raise DataError("Name at least one response.")
+        if roles.get("status") is not None and len(names) > 1:
+            raise DataError("A status belongs to one survival time. Analyse each time by itself.")
         roles |= {key: as_names(roles.get(key, ())) for key in ("covariates", "exclude")}
         idle = set(self.joined_columns).difference(self.file_covariates)
         return Responses(
@@ -233,15 +249,17 @@ class Table:
         covariates: Iterable[str],
         exclude: Iterable[str],
         groups: str | Literal[False] | None,
+        status: str | None,
     ) -> Roles:
         names = self.columns
         [target] = self._positions(self._only_response() if response is None else str(response))
         adjusters, excluded = self._positions(covariates), self._positions(exclude)
-        roles = Counter([target, *adjusters, *excluded])
+        ends = [] if status is None else self._positions(str(status))
+        roles = Counter([target, *ends, *adjusters, *excluded])
         if twice := [names[j] for j, count in roles.items() if count > 1]:
             raise DataError(
-                f"{listing(twice)} can be only one of the response, a covariate and an "
-                "excluded column."
+                f"{listing(twice)} can be only one of the response, {'its status, ' * len(ends)}"
+                "a covariate and an excluded column."
             )
         identifiers = {j: found for j, found in self._identifiers.items() if j not in roles}
         grouping: Grouping = None if groups is None else False
@@ -251,7 +269,24 @@ class Table:
             roles[j] += 1
         if not set(offered := self._positions(self.file_covariates)).intersection(adjusters):
             adjusters += [j for j in offered if j not in roles]
-        return Roles(target, adjusters, excluded, grouping, identifiers, {*roles, *adjusters})
+        end, used = next(iter(ends), None), {*roles, *adjusters}
+        return Roles(target, end, adjusters, excluded, grouping, identifiers, used)
+
+    def _outcome(self, roles: Roles) -> Columns:
+        """The response, and beside it any status."""
+        if roles.status is None:
+            return self._response(roles.target)
+        return Columns.side_by_side([self._column(roles.target), self._response(roles.status)])
+
+    def _unused_status(self, roles: Roles, family: Family | None) -> list[str]:
+        name = self.columns[roles.target]
+        status = None if roles.status is not None or family else self.suggested_status(name)
+        advice = "If it is a survival time, name its status (status=), which may be"
+        return (
+            [f"{short(name)} is fitted as a plain number. {advice} {short(status)}."]
+            if status
+            else []
+        )
 
     def _column(self, j: int) -> Columns:
         width = len(self._main.names)

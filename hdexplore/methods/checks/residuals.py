@@ -37,7 +37,7 @@ RESIDUAL_METHODS = {
         "Refits the scaled Lasso to responses drawn from its own fit. Assumes that this fit "
         "is close to the truth and, unless they are resampled, that the errors are normal.",
         vouched=False,
-        binary=False,
+        families=("gaussian",),
         grouped=False,
         most_cells=2_000_000,
     ),

@@ -5,9 +5,8 @@ from numbers import Integral
 import numpy as np
 import pandas as pd
 
-from hdexplore.arrays import Floats, Ints
+from hdexplore.arrays import Flags, Floats, Ints
 from hdexplore.data.columns import Columns, distinct, numbered
-from hdexplore.data.covariates import check_covariates
 from hdexplore.data.genotypes.structure import MOST_COMPONENTS, Structure
 from hdexplore.data.response import Response, classes_of
 from hdexplore.data.wording import counted, listing, short
@@ -19,10 +18,10 @@ _UNEXPLAINED = 0.01
 class Adjustment:
     """Checked covariates, to which more can be added, with notes on those."""
 
-    def __init__(self, given: pd.DataFrame, y: Floats, response: Response) -> None:
+    def __init__(self, given: pd.DataFrame, kept: Flags, response: Response) -> None:
         self.covariates, self.notes = given, list[str]()
         self.components: list[str] = []
-        self._y, self._response = y, response
+        self._kept, self._response = kept, response
         self._check(given)
 
     def add_sex(self, sex: Columns | None) -> None:
@@ -100,10 +99,7 @@ class Adjustment:
         return wider
 
     def _check(self, covariates: pd.DataFrame) -> None:
-        name, binary = self._response.name, self._response.family == "binomial"
-        check_covariates(
-            covariates.to_numpy(), list(covariates.columns), self._y, name, binary=binary
-        )
+        self._response.check_beside(self._kept, covariates.to_numpy(), list(covariates.columns))
 
 
 def check_components(count: object) -> None:

@@ -10,18 +10,19 @@ import pandas as pd
 
 from hdexplore.arrays import Floats, Ints
 from hdexplore.data.cells import folded
+from hdexplore.data.coding import Coding
 from hdexplore.data.cohort import find_cohort
 from hdexplore.data.columns import Columns, distinct
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.genotypes.panel import Genotypes, Panel
 from hdexplore.data.genotypes.structure import Structure
-from hdexplore.data.groups import Grouping, check_classes, find_groups
+from hdexplore.data.groups import Grouping, find_groups
 from hdexplore.data.reading.genotypes.adjusting import Adjustment, check_components
 from hdexplore.data.reading.genotypes.filters import variants_left_out
 from hdexplore.data.reading.genotypes.phenotypes import emptied, unknown_status, without_codes
 from hdexplore.data.reading.genotypes.variants import chromosome_kinds
 from hdexplore.data.reading.table import Roles, Table, as_names
-from hdexplore.data.response import Family, Label, code_response
+from hdexplore.data.response import Family, Label, Ties
 from hdexplore.data.responses import Recent, Responses
 from hdexplore.data.variables import code_variables
 from hdexplore.data.wording import counted, listing, short
@@ -66,6 +67,8 @@ class GenotypeTable(Table):
         groups: str | Literal[False] | None = None,
         log_cpm: bool = False,
         components: int | None = None,
+        status: str | None = None,
+        ties: Ties | None = None,
     ) -> Dataset:
         """Variants too can be named among `covariates` and in `exclude`."""
         if log_cpm:
@@ -77,15 +80,18 @@ class GenotypeTable(Table):
             )
         covariates, exclude = as_names(covariates), as_names(exclude)
         (adjusters, fixed), (excluded, unwanted) = map(self._part, (covariates, exclude))
-        roles = self._roles(response, adjusters, excluded, groups)
+        roles = self._roles(response, adjusters, excluded, groups, status)
         coding: dict[str, Any] = {"family": family, "event": event, "reference": reference}
-        data = self._assemble(roles, fixed, unwanted, components, coding)
+        coding |= {"ties": ties}
+        data = self._assemble(roles, fixed, unwanted, components, Coding(**coding))
 
         shared: dict[str, Any] = {"covariates": covariates, "exclude": exclude}
         shared |= {"groups": groups, "components": components}
         taken = {self.columns[j] for j in roles.used}
-        traits = {name: shared for name in self._plain_responses if name not in taken}
-        return replace(data, traits=Responses(self, {data.response: shared | coding} | traits))
+        others = (name for name in self._plain_responses if name not in taken)
+        traits = {name: shared | {"status": self.suggested_status(name)} for name in others}
+        own = shared | coding | {"status": status}
+        return replace(data, traits=Responses(self, {data.response: own} | traits))
 
     def _assemble(
         self,
@@ -93,13 +99,16 @@ class GenotypeTable(Table):
         fixed: Ints,
         unwanted: Ints,
         components: int | None,
-        coding: dict[str, Any],
+        coding: Coding,
     ) -> Dataset:
         panel = self._without(np.union1d(fixed, unwanted))
         samples = distinct(tuple(self._labels(0)))[0]
-        zero_counts = coding["family"] == "gaussian" or "0" in map(str, coding.values())
-        outcome = self._take([roles.target]) if zero_counts else self._response(roles.target)
-        coded = code_response(outcome, samples, **coding)
+        zero_counts = coding.family == "gaussian" or "0" in map(
+            str, (coding.event, coding.reference)
+        )
+        targets = [j for j in (roles.target, roles.status) if j is not None]
+        outcome = self._take(targets) if zero_counts else self._outcome(roles)
+        coded = coding.apply(outcome, samples)
         given = Columns.side_by_side([self._take(roles.adjusters), self._calls(fixed)])
         filtered = ~np.isin(np.arange(len(samples)), panel.rows)
         cohort = find_cohort(coded, given, samples, {"with too few calls": filtered})
@@ -110,7 +119,7 @@ class GenotypeTable(Table):
 
         c = code_variables(given.rows(cohort.kept), cohort.samples, "covariate")
         frame = pd.DataFrame(c.values, pd.Index(cohort.samples), pd.Index(c.names), copy=True)
-        adjustment, structure = Adjustment(frame, cohort.y, coded), panel.structure
+        adjustment, structure = Adjustment(frame, cohort.kept, coded), panel.structure
         sex = next((j for j, name in enumerate(self.columns) if folded(name) in _SEX), None)
         if sex not in roles.used and (chromosome_kinds(panel.variants) == "X").any():
             adjustment.add_sex(None if sex is None else self._take([sex]).rows(cohort.kept))
@@ -121,12 +130,12 @@ class GenotypeTable(Table):
         groups, grouped = find_groups(
             roles.grouping, subjects, cohort.kept, cohort.samples, families=families
         )
-        if coded.family == "binomial":
-            check_classes(groups, cohort.y, coded.name)
+        coded.check_among(cohort.kept, groups)
         notes = [
             *self.notes,
             *variants_left_out(self.panel.variants.index[unwanted], "as asked"),
-            *self._describe_codes(roles, outcome),
+            *self._unused_status(roles, coding.family),
+            *self._describe_codes([*targets, *roles.adjusters], outcome),
             *cohort.dropped,
             *cohort.coding,
             *c.notes,
@@ -138,16 +147,13 @@ class GenotypeTable(Table):
         names = panel.remember("names", lambda: panel.variants.index.to_numpy(object))
         return Dataset(
             values=genotypes,
-            y=cohort.y,
+            **coded.fields(cohort.kept),
             names=genotypes.remember("names", lambda: tuple(names[genotypes.columns].tolist())),
             sample_ids=cohort.samples,
-            family=coded.family,
-            response=coded.name,
             covariates=adjustment.covariates,
             categories={},
             notes=tuple(notes),
             groups=groups,
-            event=coded.event or None,
             components=tuple(adjustment.components),
             mixed=structure.mixed and roles.grouping is not False,
             _response_notes=tuple(cohort.coding),
@@ -185,10 +191,12 @@ class GenotypeTable(Table):
         column = self._column(j)
         return emptied(column, unknown_status(column) & (column.names[0] in self._plink_columns))
 
-    def _describe_codes(self, roles: Roles, outcome: Columns) -> list[str]:
+    def _describe_codes(self, columns: list[int], outcome: Columns) -> list[str]:
+        """`outcome` holds the first of the `columns`, as they were read."""
         notes = []
-        for j in (roles.target, *roles.adjusters):
-            written, read = super()._column(j), outcome if j == roles.target else self._column(j)
+        for k, j in enumerate(columns):
+            written = super()._column(j)
+            read = outcome.take([k]) if k < len(outcome.names) else self._column(j)
             codes = written.labels(0)[(read.missing() & ~written.missing())[:, 0]]
             if len(codes):
                 notes.append(
