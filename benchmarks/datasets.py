@@ -16,7 +16,7 @@ _TABLES = {
     "eyedata": ("eyedata.csv", "y", ()),
     "simgwas": ("simgwas.csv.gz", "case", ("sex", "age")),
 }
-NAMES = (*_TABLES, "mice")
+NAMES = (*_TABLES, "mice", "survival")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +27,12 @@ class Arrays:
     y: Floats
     covariates: Floats
     names: tuple[str, ...]
+    status: Floats | None = None
 
     def dataset(self) -> hd.Dataset:
         """A new `Dataset`, which remembers no earlier result."""
-        return hd.Dataset.from_arrays(self.x, self.y, self.covariates, self.names)
+        arrays = self.x, self.y, self.covariates, self.names
+        return hd.Dataset.from_arrays(*arrays, status=self.status)
 
     def first(self, count: int) -> "Arrays":
         """Only the first `count` variables."""
@@ -39,7 +41,13 @@ class Arrays:
 
 @cache
 def load(name: str, folder: Path = DEFAULT_FOLDER) -> Arrays:
-    """One of `NAMES`. The mice have HDL cholesterol as the response and sex as a covariate."""
+    """One of `NAMES`. The mice have HDL cholesterol as the response and sex as a covariate.
+
+    "survival" has simulated times on the genes of riboflavin.
+    """
+    if name == "survival":
+        data = hd.simulate(design=load("riboflavin", folder).dataset(), family="cox")
+        return Arrays(data.values, data.y, data.covariates.to_numpy(), data.names, data.status)
     if name == "mice":
         genotypes = mice_genotypes(folder)
         traits = pd.read_csv(folder / "mice.pheno", sep="\t", index_col="IID")

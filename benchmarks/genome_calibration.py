@@ -21,6 +21,7 @@ from benchmarks import datasets, genomes
 from benchmarks.calibration import HEADINGS, summary
 from hdexplore.arrays import Floats
 from hdexplore.data.genotypes.calls import Calls, pack
+from hdexplore.data.simulation import survival_times
 
 SIGNALS = [(0, 0.0), (3, 0.1), (5, 0.5), (3, 2.0), (10, 4.0)]
 """Active SNPs, and the variance that they give over that of everything else."""
@@ -84,6 +85,7 @@ class Scenario:
     cohort: Callable[[np.random.Generator, Path], Cohort]
     missing: float = 0.0
     binary: bool = False
+    survival: bool = False
     polygenic: bool = False
     """Whether every SNP has a small effect. A false finding is then one with no planted SNP."""
 
@@ -100,6 +102,10 @@ SCENARIOS = {
     "populations": Scenario(partial(populations, drift=1.5)),
     "close-populations": Scenario(partial(populations, drift=0.5)),
     "populations-binary": Scenario(partial(populations, drift=1.5), binary=True),
+    "mice-survival": Scenario(mice, survival=True),
+    "unrelated-survival": Scenario(unrelated, survival=True),
+    "families-survival": Scenario(families, survival=True),
+    "populations-survival": Scenario(partial(populations, drift=1.5), survival=True),
     "polygenic": Scenario(unrelated, polygenic=True),
     "mice-polygenic": Scenario(mice, polygenic=True),
 }
@@ -134,11 +140,14 @@ def cases(
             if scenario.polygenic:
                 other = rng.standard_normal(base.p, np.float32) @ x / np.sqrt(base.p)
             y = signal * np.sqrt(snr / (signal.var() or 1))
-            if scenario.binary:
+            status = None
+            if scenario.survival:
+                y, status = survival_times(1.5 * y + (0 if other is None else other), 0.5, rng)
+            elif scenario.binary:
                 y = rng.random(n) < expit(1.5 * y - 0.8 + (0 if other is None else other))
             else:
                 y = y + (noise if other is None else (noise + other) / np.sqrt(2))
-            yield f"{count} at {snr:g}", base.with_response(y, truth=truth)
+            yield f"{count} at {snr:g}", base.with_response(y, truth=truth, status=status)
 
 
 def main() -> None:

@@ -23,6 +23,10 @@ x <- read_matrix("x")
 y <- drop(read_matrix("y"))
 covariates <- read_matrix("covariates")
 family <- if (length(unique(y)) == 2) "binomial" else "gaussian"
+if (file.exists(file.path(folder, "status"))) {
+  family <- "cox"
+  y <- cbind(time = y, status = drop(read_matrix("status")))
+}
 both <- cbind(covariates, x)
 penalised <- rep(0:1, c(ncol(covariates), ncol(x)))
 

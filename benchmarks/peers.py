@@ -26,6 +26,8 @@ def time_peer(peer: str, data: Arrays, python: str) -> PeerTime | None:
     with tempfile.TemporaryDirectory() as folder:
         for name, values in (("x", data.x), ("y", data.y), ("covariates", data.covariates)):
             values.tofile(Path(folder, name))
+        if data.status is not None:
+            data.status.tofile(Path(folder, "status"))
         if peer in python_peers.PEERS:
             command = [python, "-m", python_peers.__name__, peer, folder]
         elif rscript := shutil.which("Rscript"):

@@ -93,6 +93,8 @@ RACES = (
     Race(path("mice"), "glmnet", 2),
     Race(Task("logistic", "Logistic path", hd.lasso_path, "simgwas"), "glmnet"),
     Race(Task("logistic", "Logistic cross-validation", hd.cross_validate, "simgwas"), "cv.glmnet"),
+    Race(Task("cox", "Cox path", hd.lasso_path, "survival"), "glmnet", 2),
+    Race(Task("cox", "Cox cross-validation", hd.cross_validate, "survival"), "cv.glmnet", 2),
     YARDSTICK,
     Race(intervals("eyedata"), "lasso.proj", 100, recorded=46),
     Race(intervals("riboflavin"), "lasso.proj", 300, recorded=1000, slow=True),

@@ -44,7 +44,7 @@ with st.container():
         with right:
             partners = charts.nearest_histogram(overview, data.noun)
             figures.show(partners, alt="Closest partners, beside chance")
-            figures.show(charts.response_histogram(data), alt="The spread of the response")
+            figures.show(charts.response_chart(data), alt="The spread of the response")
 
 st.subheader("Preview", anchor=False)
 tables.preview_data(data)

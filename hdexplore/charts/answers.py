@@ -13,12 +13,13 @@ _ABOVE_CHANCE = 0.1
 
 def describe(data: hd.Dataset) -> str:
     """What the data hold."""
-    kind = "the yes/no response " if data.family == "binomial" else ""
+    kind = {"binomial": "the yes/no response ", "cox": "the survival time "}.get(data.family, "")
+    events = "" if data.status is None else f" ({counted(int(data.status.sum()), 'event')})"
     names = list(data.covariates.columns)
     allowing = f", allowing for {listing(names, 3)}" if names else ""
     return (
         f"These data have {counted(data.n, 'sample')} and {counted(data.p, data.noun)} "
-        f"to explain {kind}{short(data.response)}{allowing}."
+        f"to explain {kind}{short(data.response)}{events}{allowing}."
     )
 
 

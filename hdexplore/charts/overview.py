@@ -11,6 +11,7 @@ from hdexplore.charts.layout import blank, label
 from hdexplore.data import Dataset
 from hdexplore.data.wording import listing
 from hdexplore.methods.correlation import CorrelationOverview
+from hdexplore.methods.survival import Cox
 
 _MOST_NAMES = 20
 
@@ -96,7 +97,36 @@ def nearest_histogram(overview: CorrelationOverview, noun: str = "variable") -> 
     return figure
 
 
-def response_histogram(data: Dataset) -> go.Figure:
+def response_chart(data: Dataset) -> go.Figure:
+    """A histogram. That would mislead for censored times, which get their survival curve."""
+    if data.status is None:
+        return _histogram(data)
+    times, shares = Cox(data.y, data.status).curve()
+    censored = np.isin(times, data.y[data.status == 0])
+    figure, colour = blank(170), palette.NOT_SIGNIFICANT
+    figure.add_scatter(
+        x=np.append(0, times),
+        y=np.append(1, shares),
+        mode="lines",
+        line={"shape": "hv", "color": colour},
+        hovertemplate="%{y:.0%} at %{x:.3g}<extra></extra>",
+    )
+    figure.add_scatter(
+        x=times[censored],
+        y=shares[censored],
+        mode="markers",
+        marker={"symbol": "line-ns-open", "size": 6, "color": colour},
+        hovertemplate="Censored at %{x:.3g}<extra></extra>",
+    )
+    figure.update_layout(
+        showlegend=False,
+        xaxis={"title": label(data.response) + " (ticks are censored)" * bool(censored.any())},
+        yaxis={"title": "No event yet", "tickformat": ".0%", "range": [0, 1.05]},
+    )
+    return figure
+
+
+def _histogram(data: Dataset) -> go.Figure:
     figure = blank(170)
     binary = data.family == "binomial"
     figure.add_histogram(

@@ -60,6 +60,7 @@ def path_payload(
         "p": data.p,
         "response": short(data.response),
         "binary": data.family == "binomial",
+        "measure": "variance" if data.family == "gaussian" else "deviance",
         "covariates": data.covariates.shape[1] > 0,
         "lambdas": path.lambdas.tolist(),
         "explained": np.asarray(path.explained).tolist(),
@@ -144,7 +145,11 @@ def _fit(data: hd.Dataset, path: hd.LassoPath) -> dict[str, Any]:
     rows = np.sort(np.argsort(data.y, kind="stable")[ranks])
     observed, fitted = data.y[rows], path.fitted()[:, rows]
     low, high = min(observed.min(), fitted.min()), max(observed.max(), fitted.max())
+    if data.status is not None:  # Along a path the hazards span too many orders for one axis.
+        places = pd.DataFrame(fitted).rank(axis=1).to_numpy()
+        low, high, fitted = 0, 100, 100 * (places - 0.5) / len(rows)
     return {
+        "status": None if data.status is None else data.status[rows].tolist(),
         "observed": observed.tolist(),
         "fitted": _packed(np.rint((fitted - low) / (high - low) * 65535), "<u2"),
         "range": [float(low), float(high)],

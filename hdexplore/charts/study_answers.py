@@ -23,6 +23,7 @@ SETTING_TITLES = {
     "block_size": "Block size",
     "family": "Family",
     "cases": "Share of cases",
+    "censored": "Share censored",
     "case": "Case",
 }
 NOISE_TITLES = {"gaussian": "Normal", "t3": "Heavy tails", "unequal": "Unequal variances"}
@@ -156,8 +157,9 @@ def signal_size(scenario: Scenario) -> str:
     if scenario.effects == 0:
         return "No variable has an effect."
     each = (scenario.snr / scenario.effects) ** 0.5
-    if scenario.family == "binomial":
-        return f"One standard deviation of a true variable moves the log odds by about {each:.2g}."
+    if scenario.family != "gaussian":
+        scale = "log odds" if scenario.family == "binomial" else "log hazard"
+        return f"One standard deviation of a true variable moves the {scale} by about {each:.2g}."
     return (
         f"The true variables explain {scenario.snr / (1 + scenario.snr):.0%} of the response's "
         f"variance. One standard deviation of each moves it by about {each:.2g} times the noise."

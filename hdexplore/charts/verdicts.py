@@ -71,7 +71,7 @@ def effect_unit(data: hd.Dataset) -> str:
     response = short(data.response)
     if data.family == "binomial":
         return f"the log odds of {response} = {short(data.event or '1')}"
-    return response
+    return "the log hazard" if data.family == "cox" else response
 
 
 def with_alleles(data: hd.Dataset, names: Iterable[str]) -> list[str]:

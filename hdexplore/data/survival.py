@@ -15,6 +15,7 @@ from hdexplore.data.variables import check_no_copy
 from hdexplore.data.wording import counted, listing, short
 from hdexplore.errors import DataError
 
+_ORDERED = 15  # events, which chance puts in order less than once in 10¹¹ times
 _ENDED = re.compile(
     r"dead|death|died|deceased|event|fail(ed|ure)|relapsed?|recur(red|rence)|progress(ed|ion)"
     r"|recurredprogressed|uncensored"
@@ -27,7 +28,7 @@ _YES = {"1": True, "true": True, "t": True, "yes": True, "y": True}
 _YES |= {"0": False, "false": False, "f": False, "no": False, "n": False}
 # Under these headings a 1 means the event in some files, and its absence in others.
 _TWO_WAYS = re.compile(r"(?i)(?<!un)cens|cnsr|alive|living|survived|free$")
-_TIME = re.compile(
+TIME_NAME = re.compile(
     r"(?i)(fu|surv)?time|survival|follow.?up"
     r"|.*(surv|follow|(^|[\W_])(os|pfs|dfs|rfs|dss|efs|pfi|dfi|fu)[\W_]).*(time|days|months|years).*"
     r"|time[\W_]*to.*|(time|days|months|years)[\W_]*(days|months|years|os|pfs|dfs|rfs)\W*"
@@ -79,7 +80,7 @@ class Survival(Response):
 
     def check_beside(self, kept: Flags, covariates: Floats, names: Sequence[str]) -> None:
         super().check_beside(kept, covariates, names)
-        self._check_not_status(kept, covariates, names)
+        self.check_apart_from(kept, covariates, names)
         events = int(self.status[kept].sum())
         if len(names) > (most := events - limits.MIN_PER_CLASS):
             raise DataError(
@@ -98,11 +99,24 @@ class Survival(Response):
 
     def check_apart_from(self, kept: Flags, values: Floats, names: Sequence[str]) -> None:
         super().check_apart_from(kept, values, names)
-        self._check_not_status(kept, values, names)
-
-    def _check_not_status(self, kept: Flags, values: Floats, names: Sequence[str]) -> None:
         if not self.status[kept].all():
             check_no_copy(values, names, self.status[kept], self.status_name)
+        self._check_not_time(kept, values, names)
+
+    def _check_not_time(self, kept: Flags, values: Floats, names: Sequence[str]) -> None:
+        """Only the order of the times counts, so their logarithm is a copy of them too."""
+        events = np.flatnonzero(self.status[kept])
+        _, first = np.unique(self.y[kept][events], return_index=True)
+        if len(rows := events[first]) < _ORDERED:
+            return
+        probes = rows[np.linspace(0, len(rows) - 1, _ORDERED).astype(np.int64)]
+        steps = np.sign(np.diff(values[probes], axis=0))
+        for j in np.flatnonzero(abs(steps.sum(axis=0)) == _ORDERED - 1):
+            if not (np.diff(values[rows, j]) * steps[0, j] < 0).any():
+                raise DataError(
+                    f"The variable {short(names[j])} puts the events in the order of "
+                    f"{short(self.name)}, and would hide every other effect. Exclude it."
+                )
 
 
 def code_survival(
@@ -150,9 +164,7 @@ def known_event(name: str, classes: Sequence[str]) -> str | None:
 
 
 def likely_status(time: str, names: Iterable[str]) -> list[str]:
-    """If `time` is named like a survival time, the names like a status, the most similar first."""
-    if not _TIME.fullmatch(time):
-        return []
+    """The names like a status, first those that go with the survival time of that name."""
     stem = _stem(time)  # TCGA has OS beside OS.time, and cBioPortal OS_STATUS beside OS_MONTHS.
     found = [name for name in names if name != time and (name == stem or _STATUS.search(name))]
     return sorted(found, key=lambda name: (_stem(name) != stem, len(name)))

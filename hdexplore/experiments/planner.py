@@ -224,6 +224,9 @@ class _Search:
         if scenario.family == "binomial" and scenario.cases > 0:
             rarer = min(scenario.cases, 1 - scenario.cases)
             self._least = max(self._least, ceil(limits.MIN_PER_CLASS / rarer))
+        elif scenario.family == "cox":
+            events = limits.MIN_PER_CLASS + (design.covariates.shape[1] if design else 0)
+            self._least = max(self._least, ceil(events / (1 - scenario.censored)))
         draws = Draws(design, settings.rng, new_x=True)
         draws.check(replace(scenario, n=self._least))
         p = design.p if design else scenario.p or 1

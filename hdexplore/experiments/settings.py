@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields, replace
 from itertools import product
 from math import prod
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from hdexplore import limits
 from hdexplore.data.random_designs import DESIGNS
+from hdexplore.data.response import Family
 from hdexplore.data.simulation import NOISES
 from hdexplore.data.wording import listing, short
 from hdexplore.errors import DataError
@@ -40,13 +41,14 @@ class Scenario:
     noise: str = "gaussian"
     family: str = "gaussian"
     cases: float = 0.5
+    censored: float = 0.3
 
     def __post_init__(self) -> None:
         for setting in fields(self):
             object.__setattr__(self, setting.name, plain(getattr(self, setting.name)))
         choice(self.design, "The design", (*DESIGNS, OWN))
         choice(self.noise, "The noise", NOISES)
-        choice(self.family, "The family", ("gaussian", "binomial"))
+        choice(self.family, "The family", get_args(Family))
         if self.design != OWN or self.n is not None:
             whole(self.n, "The number of samples n", limits.MIN_SAMPLES)
         if self.design != OWN:
@@ -58,6 +60,7 @@ class Scenario:
         whole(self.block_size, "block_size", 1, limits.CELLS.value)
         object.__setattr__(self, "snr", _number(self.snr, "snr", 1e6))
         object.__setattr__(self, "cases", _number(self.cases, "The share of cases", 1))
+        object.__setattr__(self, "censored", _number(self.censored, "The censored share", 1))
         if self.correlation is not None:
             object.__setattr__(self, "correlation", _number(self.correlation, "correlation", 1))
 
@@ -78,7 +81,7 @@ class Scenario:
     def of_response(self) -> dict[str, Any]:
         """Those that draw y, given X."""
         active = self.active if isinstance(self.active, int) else list(self.active)
-        keys = ("snr", "noise", "family", "cases")
+        keys = ("snr", "noise", "family", "cases", "censored")
         return {"active": active} | {key: getattr(self, key) for key in keys}
 
 

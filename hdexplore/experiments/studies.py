@@ -155,7 +155,7 @@ def study(
             data set with a truth, or to pairs of a label and such a data set.
         scheduler: The address of a Dask scheduler.
         simulation: The other settings of `simulate`: design, correlation, block_size, snr, noise,
-            family and cases.
+            family, cases and censored.
 
     >>> result = study(n=60, p=50, active=1, design="independent", repeats=5)
     >>> result.repeats.groupby("method")["power"].mean().tolist()

@@ -57,7 +57,10 @@ class Distinct:
 def check_family(data: Dataset, method: str) -> None:
     """Refuse a response that is neither numeric nor binary."""
     if data.family not in ("gaussian", "binomial"):
-        raise DataError(f"{method} needs a numeric or a binary response.")
+        raise DataError(
+            f"{method} needs a numeric or a binary response, and cannot allow for censored times. "
+            "Use the intervals, the hierarchical test or stability selection."
+        )
 
 
 def check_count(value: object, name: str, least: int, most: int) -> None:

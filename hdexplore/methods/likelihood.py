@@ -68,9 +68,9 @@ class Likelihood(ABC):
     @abstractmethod
     def at(self, predictor: Floats) -> Expansion: ...
 
-    def fit(self, rows: Floats) -> tuple[Floats, Expansion]:
+    def fit(self, rows: Floats, penalty: float = RIDGE) -> tuple[Floats, Expansion]:
         """Lightly ridged maximum likelihood by Newton's method. The first row is the intercept."""
-        ridge = np.repeat([1e-8, RIDGE], [1, len(rows) - 1])
+        ridge = np.repeat([1e-8, penalty], [1, len(rows) - 1])
         coef = np.zeros(len(rows))
         for _ in range(200):
             near = self.at(coef @ rows)

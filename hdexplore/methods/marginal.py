@@ -13,13 +13,15 @@ from hdexplore.data.dataset import Dataset
 from hdexplore.data.genotypes.gaps import filled_gaps
 from hdexplore.data.wording import counted
 from hdexplore.display import Displayable
-from hdexplore.errors import DataError
 from hdexplore.methods.model import Model, checked_share
+from hdexplore.methods.survival import Cox
 from hdexplore.solvers.logistic import logistic_fits
 
 _EXACT_CELLS = 20_000_000
 _FEWEST_EXACT = 1000
+_COX_CELLS, _FEWEST_COX = 500_000, 200
 _FIT_CELLS = 1 << 17
+_TESTS = ("t", "score", "Wald", "Firth", "likelihood ratio")
 _COLLINEAR = 1e-8
 _MEDIAN_CHI_SQUARE = float(chdtri(1, 0.5))
 
@@ -31,8 +33,8 @@ class MarginalScan(Displayable):
     Attributes:
         table: A row per variable: the samples `n` in which it is not missing, `estimate`,
             `std_error`, `p_value`, `neg_log10_p`, which does not underflow, and the `test`: "t",
-            "Wald", "Firth" or "score". Genotypes add `chromosome`, `position`, the `counted`
-            allele, to which the estimate belongs, and the `other`.
+            "Wald", "Firth", "likelihood ratio" or "score". Genotypes add `chromosome`, `position`,
+            the `counted` allele, to which the estimate belongs, and the `other`.
         inflation: The median statistic over its median under chance, λ of genomic control.
         inflation_before: The same without the covariates for population structure, if any.
     """
@@ -70,44 +72,51 @@ def marginal_scan(
     Args:
         exact: Whether to fit a logistic regression for every variable. By default a score test
             ranks them and the strongest are fitted, as many as make 20 million cells and at least
-            1,000. A linear scan is always exact.
+            1,000. For Cox regressions these are 500,000 and 200. A linear scan is always exact.
 
     >>> import hdexplore as hd
     >>> data = hd.simulate(n=100, p=200, active=1, design="independent")
     >>> marginal_scan(data).table["p_value"].idxmin() == data.truth.abs().idxmax()
     True
     """
-    if data.family not in ("gaussian", "binomial"):
-        raise DataError("The marginal scan needs a numeric or a yes/no response.")
     with work.running(progress):
         model = Model.of(data)
         null = _Null.of(model)
-        scanned = 0.5 if model.logistic else 0.9
+        scanned = 0.5 if model.likelihood else 0.9
         with work.stage("Testing each variable on its own", 0, scanned):
             n, score, information, squares = _sums(data, null)
         estimate, error = score / information, 1 / np.sqrt(information)
-        test = np.full(data.p, int(model.logistic), np.int8)
-        if model.logistic:
-            count = data.p if exact else max(_EXACT_CELLS // data.n, _FEWEST_EXACT)
+        test = np.full(data.p, model.likelihood is not None, np.int8)
+        if model.likelihood:
+            cells, fewest = (
+                (_COX_CELLS, _FEWEST_COX) if model.survival else (_EXACT_CELLS, _FEWEST_EXACT)
+            )
+            count = data.p if exact else max(cells // data.n, fewest)
             ranked = np.argsort(-abs(estimate / error), kind="stable")[:count]
             chosen = np.sort(ranked[np.isfinite(estimate[ranked])])
             with work.stage("Fitting the strongest variables", scanned, 0.9):
-                estimate[chosen], error[chosen], firth = _fits(data, null, chosen, estimate[chosen])
-            test[chosen] = 2 + firth
-            log_p = _normal_tail(estimate / error)
+                statistic = estimate / error
+                if model.survival:
+                    fits = _cox_fits(data, model.survival, model.unpenalised, chosen)
+                    (estimate[chosen], error[chosen], statistic[chosen]), test[chosen] = fits, 4
+                else:
+                    slopes, errors, firth = _fits(data, null, chosen, estimate[chosen])
+                    estimate[chosen], error[chosen] = slopes, errors
+                    statistic[chosen], test[chosen] = slopes / errors, 2 + firth
+            log_p = _normal_tail(statistic)
         else:
             freedom = np.where(n > model.u + 1, n - model.u - 1, np.nan)
             error *= np.sqrt(np.maximum(squares - score * estimate, 1e-16 * squares) / freedom)
             log_p = _t_tail(estimate / error, freedom)
         with work.stage("Measuring the inflation", 0.9, 1):
-            before = _inflation_before(data)
+            before = _inflation_before(data, model.y)
     columns = {
         "n": n.astype(np.int32),
         "estimate": estimate / data.design.scale,
         "std_error": error / data.design.scale,
         "p_value": np.exp(log_p),
         "neg_log10_p": abs(log_p) / np.log(10),
-        "test": pd.Categorical.from_codes(test, pd.Index(["t", "score", "Wald", "Firth"])),
+        "test": pd.Categorical.from_codes(test, pd.Index(_TESTS)),
     }
     if data.variants is None:
         table = pd.DataFrame(columns, pd.Index(data.names))
@@ -124,17 +133,20 @@ class _Null:
     residual: Floats
     weights: Floats
     basis: Floats
-    logistic: bool
+    weighted: bool
 
     @classmethod
     def of(cls, model: Model) -> "_Null":
         residual = model.null_residual()
         mean = (model.y - residual).clip(1e-12, 1 - 1e-12)
         weights = mean * (1 - mean) if model.logistic else np.ones(model.n)
+        if model.survival:  # The expected events, with the baseline hazard taken as known.
+            weights = np.maximum(model.survival.status - residual, 1e-12)
         root = np.sqrt(weights)
         basis = np.linalg.qr((model.unpenalised * root).T)[0].T / root
         # One more Newton step, as the formulas below take the covariates' score to be zero.
-        return cls(residual - weights * (basis @ residual @ basis), weights, basis, model.logistic)
+        residual = residual - weights * (basis @ residual @ basis)
+        return cls(residual, weights, basis, model.likelihood is not None)
 
 
 def _sums(data: Dataset, null: _Null) -> tuple[Ints, Floats, Floats, Floats]:
@@ -148,7 +160,7 @@ def _sums(data: Dataset, null: _Null) -> tuple[Ints, Floats, Floats, Floats]:
     with work.stage(None, 0, 0.5):
         products = design.products(vectors).T
     with work.stage(None, 0.5, 0.7):
-        whole = design.products(null.weights[None], squared=True)[0] if null.logistic else n
+        whole = design.products(null.weights[None], squared=True)[0] if null.weighted else n
     information = whole - np.einsum("ij,ij->i", products[:, 1:], products[:, 1:])
     score, counts = products[:, 0].copy(), np.full(data.p, n)
     squares = np.full(data.p, null.residual @ null.residual)
@@ -202,6 +214,28 @@ def _fits(data: Dataset, null: _Null, columns: Ints, guess: Floats) -> tuple[Flo
     return slopes, errors, firth.astype(np.int64)
 
 
+def _cox_fits(data: Dataset, cox: Cox, unpenalised: Floats, columns: Ints) -> Floats:
+    """Estimates, errors and roots of the likelihood ratio. Wald's test misleads on rare variants."""
+
+    def without(rows: Ints) -> tuple[Cox, float]:
+        part = cox.on(rows)
+        return part, part.fit(unpenalised[:, rows], _COLLINEAR)[1].deviance
+
+    complete = without(np.arange(data.n))
+
+    def fit(column: Ints) -> tuple[float, float, float]:
+        rows = np.flatnonzero(~np.isnan(data.values[:, column]))
+        if not cox.status[rows].any():
+            return np.nan, np.nan, np.nan
+        part, deviance = complete if len(rows) == data.n else without(rows)
+        x = np.vstack([unpenalised, data.design.columns(column)])[:, rows]
+        coef, near = part.fit(x, _COLLINEAR)
+        variance = np.linalg.inv(near.weigh(x) @ x.T + _COLLINEAR * np.eye(len(x)))[-1, -1]
+        return coef[-1], np.sqrt(variance), np.sqrt(max(deviance - near.deviance, 0))
+
+    return np.reshape(work.parallel_map(fit, list(columns[:, None])), (-1, 3)).T
+
+
 def _normal_tail(z: Floats) -> Floats:
     """The logarithm of the two-sided p-value."""
     return np.asarray(np.log(2) + log_ndtr(-abs(z)))
@@ -219,12 +253,12 @@ def _inflation(median_statistic: float) -> float:
     return median_statistic / _MEDIAN_CHI_SQUARE
 
 
-def _inflation_before(data: Dataset) -> float | None:
+def _inflation_before(data: Dataset, y: Floats) -> float | None:
     """By the trend test of Devlin and Roeder (1999), with the user's own covariates only."""
     if not data.components:
         return None
     basis = np.linalg.qr(np.column_stack([np.ones(data.n), data.own_covariates]))[0].T
-    residual = data.y - basis @ data.y @ basis
+    residual = y - basis @ y @ basis
     products = data.design.products(np.vstack([residual, basis[1:]]))
     information = np.maximum(data.n - np.sum(products[1:] ** 2, axis=0), _COLLINEAR)
     variance = residual @ residual / (data.n - len(basis))

@@ -158,7 +158,9 @@ class Model:
         largest = max(largest, 1e-8 * np.sqrt(np.mean(residual**2)))
         # A likelihood fit at the very edge could keep a coefficient the size of its tolerance.
         largest *= 1 + 2e-6 * bool(self.likelihood)
-        return np.asarray(largest * np.logspace(0, -4 if self.n > self.p else -2, count))
+        # With few events to each variable, a light penalty lets the hazards grow past any float.
+        tall = self.survival.status.sum() > 4 * self.p if self.survival else self.n > self.p
+        return np.asarray(largest * np.logspace(0, -4 if tall else -2, count))
 
 
 def _missing_cells(values: Floats, column_of: Ints, columns: Ints) -> Flags:

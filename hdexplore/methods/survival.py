@@ -56,6 +56,12 @@ class Cox(Likelihood):
         evaluate_hazards(self.sets, self.ties, self._ones, predictor, risks, expected, deviances)
         return Hazards(self.status - expected, expected, self, predictor, risks, deviances)
 
+    def curve(self) -> tuple[Floats, Floats]:
+        """Kaplan and Meier's (1958) share with no event yet, just after each distinct time."""
+        times, place, leaving = np.unique(self.time, return_inverse=True, return_counts=True)
+        at_risk = leaving[::-1].cumsum()[::-1]
+        return times, np.cumprod(1 - np.bincount(place, self.status) / at_risk)
+
     def _trusted(self, near: Expansion, rows: Floats, step: Floats) -> float:
         """A full step can overshoot without end, as the hazard of a few samples takes over."""
         share, move = super()._trusted(near, rows, step), step @ rows

@@ -120,6 +120,8 @@ def _solve(
     m, tolerance = len(members), _LIKELIHOOD_TOLERANCE if curved else _GAUSSIAN_TOLERANCE
     # A sample's curvature is at most 1/4 in a logistic fit, and below n in Cox's.
     most_damping = 1.0 if logistic else 4.0 * len(y)
+    # Cox's gradient has the rounding error of its running sums.
+    rounding = _ROUNDING * (1 + np.sqrt(len(hazards.sets.order)))
     kept_numbers, kept_values = np.empty((m, 2), np.int64), np.empty((m, 2))
     stale = s == 0
     s = kept_s = max(s, free)
@@ -150,7 +152,7 @@ def _solve(
                 kept_values[a, 0], kept_values[a, 1] = coef[a], bound[a]
             kept_s, kept_objective, kept_size = s, objective, size
 
-        noise, worst = _ROUNDING * size, 0.0
+        noise, worst = rounding * size, 0.0
         # A new λ first moves the active set, after which far fewer others ask to enter.
         asking = not known and _ask(hessian.pool, s, working, fit.residual, drift, tolerance, noise)
         # A Gaussian step lands on the minimum. While others still ask, that is seldom checked.

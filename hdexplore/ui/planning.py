@@ -28,6 +28,8 @@ def offer_loaded_data() -> None:
         form.put(design=LOADED, max_n=max(form.value("max_n"), 4 * data.n))
         if data.family == "binomial":
             form.put(response="Yes or no", cases=round(float(data.y.mean()), 2))
+        elif data.status is not None:
+            form.put(response="Survival time", censored=round(1 - float(data.status.mean()), 2))
 
 
 def choose() -> PlanSettings:

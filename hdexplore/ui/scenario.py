@@ -16,9 +16,13 @@ from hdexplore.ui.sources.simulation import DESIGN_TITLES, LOADED, RESPONSES
 
 _MOST_CORRELATION = 0.99
 _NARROW, _WIDE = 124, 236
-_FIRST = {"response": next(iter(RESPONSES)), "block_size": 10, "cases": 0.5, "rng": 0} | {
-    f"correlation-{name}": round(design.correlation, 2) for name, design in DESIGNS.items()
-}
+_FIRST = {
+    "response": next(iter(RESPONSES)),
+    "block_size": 10,
+    "cases": 0.5,
+    "censored": 0.3,
+    "rng": 0,
+} | {f"correlation-{name}": round(design.correlation, 2) for name, design in DESIGNS.items()}
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,10 @@ class Form:
             more["cases"] = st.number_input(
                 "Share of cases", 0.0, 1.0, step=0.05, **self.field("cases")
             )
+        elif values.get("family") == "cox":
+            more["censored"] = st.number_input(
+                "Share censored", 0.0, 1.0, step=0.05, **self.field("censored")
+            )
         more["rng"] = st.number_input(
             "Seed", 0, MOST_SEED, help="Another seed draws other data.", **self.field("rng")
         )
@@ -107,10 +115,13 @@ class Form:
             raise DataError("The dashboard takes the number of true effects, and not their names.")
         if (scenario.correlation or 0) > _MOST_CORRELATION:
             raise DataError(f"The dashboard offers correlations up to {_MOST_CORRELATION}.")
-        if scenario.family == "binomial" and scenario.noise != "gaussian":
-            raise DataError("A binary response has no error term.")
+        if scenario.family != "gaussian" and scenario.noise != "gaussian":
+            raise DataError("Only a numeric response has an error term.")
         response = {"noise": scenario.noise, "family": scenario.family}.items()
-        values = {key: getattr(scenario, key) for key in ("active", "snr", "block_size", "cases")}
+        values = {
+            key: getattr(scenario, key)
+            for key in ("active", "snr", "block_size", "cases", "censored")
+        }
         values["response"] = [k for k, some in RESPONSES.items() if some.items() <= response][-1]
         if own:
             values |= {"design": LOADED, state.data_key("n"): scenario.n or state.data().n}

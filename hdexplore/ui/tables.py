@@ -87,13 +87,17 @@ def preview(corner: pd.DataFrame, whole: tuple[int, int], *, alt: str) -> None:
 def preview_data(data: Dataset) -> None:
     """Draw the response, the covariates and the first variables of a data set."""
     rows, columns = slice(_PREVIEW_ROWS), slice(_PREVIEW_VARIABLES)
-    names = [data.response, *data.covariates.columns, *data.names[columns]]
-    cells = np.column_stack([data.y[rows], data.covariates[rows], data.values[rows, columns]])
+    outcome = {data.response: data.y} | (
+        {} if data.status is None else {"Had the event": data.status}
+    )
+    names = [*outcome, *data.covariates.columns, *data.names[columns]]
+    first = [column[rows] for column in outcome.values()]
+    cells = np.column_stack([*first, data.covariates[rows], data.values[rows, columns]])
     if data.variants is not None:
         variants = data.variants["counted"].iloc[columns]
         names[-len(variants) :] = [f"{name} ({short(allele)})" for name, allele in variants.items()]
         st.caption("Each variant's column counts the copies of the allele in brackets.")
     corner = pd.DataFrame(cells, list(data.sample_ids[rows]), names)
-    whole = data.n, 1 + data.covariates.shape[1] + data.p
+    whole = data.n, len(outcome) + data.covariates.shape[1] + data.p
     # Arrow refuses equal names, as when a response called y is simulated on a variable called y.
     preview(corner.loc[:, ~corner.columns.duplicated()], whole, alt="The first rows of the data")

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from inspect import signature
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
@@ -24,7 +25,7 @@ from hdexplore.data.reading.oriented import shape_of
 from hdexplore.data.reading.sheet import Orientation
 from hdexplore.data.response import Family, Label, Ties, classes_of, looks_like_classes, usual_event
 from hdexplore.data.responses import Responses
-from hdexplore.data.survival import known_event, likely_status
+from hdexplore.data.survival import TIME_NAME, known_event, likely_status
 from hdexplore.data.wording import listing, short
 from hdexplore.errors import DataError
 
@@ -128,7 +129,8 @@ class Table:
     def suggested_response(self) -> str:
         """The column whose name suggests a response, or else the odd one out, or the last one."""
         names = self._candidates() or list(self.columns)
-        likely = (name for name in reversed(names) if _LIKELY_RESPONSE.fullmatch(name))
+        times = filter(self.suggested_status, names)
+        likely = chain(times, filter(_LIKELY_RESPONSE.fullmatch, reversed(names)))
         ends = [name for name in (names[-1], names[0]) if not self.is_numeric(name)]
         shapes = {shape_of(name) for name in (*names[1:_EDGE], names[-1])}
         stands_out = len(names) > 3 and len(shapes) == 1 and shape_of(names[0]) not in shapes
@@ -169,7 +171,7 @@ class Table:
 
     def suggested_status(self, column: str) -> str | None:
         """If a column is named like a survival time, the one that seems to be its status."""
-        found = likely_status(column, self.response_choices)
+        found = likely_status(column, self.response_choices) if TIME_NAME.fullmatch(column) else []
         return next((name for name in found if len(self.levels(name)) in (2, 3)), None)
 
     def evident_event(self, status: str) -> str | None:

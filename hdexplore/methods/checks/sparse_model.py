@@ -19,7 +19,9 @@ _STAND_INS = 3
 
 def check_family(data: Dataset, subject: str) -> None:
     if data.family not in ("gaussian", "binomial"):
-        raise DataError(f"{subject} need a numeric or a binary response, and this one is neither.")
+        raise DataError(
+            f"{subject} need a numeric or a binary response, and cannot allow for censored times."
+        )
 
 
 def leading_columns(start: Start) -> Ints:

@@ -59,8 +59,12 @@ def choose(table: Table, about: Hashable) -> dict[str, Any]:
     exclude = list(dict.fromkeys([*exclude, *(() if covariates else unchosen)]))
 
     places = st.columns(3)
-    contrast = _choose_contrast(table, response, about, places)
-    groups = places[len(contrast)].selectbox(
+    if table.levels(response) and not table.suggested_status(response):
+        contrast = _choose_contrast(table, response, about, places)
+        place = places[len(contrast)]
+    else:
+        contrast, place = _choose_status(table, response, about, places), places[2]
+    groups = place.selectbox(
         "Samples that belong together",
         (False, *table.grouping_columns),
         None,
@@ -82,6 +86,35 @@ def choose(table: Table, about: Hashable) -> dict[str, Any]:
 def _kept(name: str, *about: Hashable) -> dict[str, Any]:
     """Options for a widget that keeps its value across pages, until `about` changes."""
     return {"key": f"{name}-{hash(about)}", "persist_state": "session"}
+
+
+def _choose_status(
+    table: Table, response: str, about: Hashable, places: Sequence[DeltaGenerator]
+) -> dict[str, str | None]:
+    """The keywords that make a quantity a survival time, in the first two `places`."""
+    names = [name for name in table.response_choices if name != response]
+    likely = table.suggested_status(response)
+    status = places[0].selectbox(
+        "Status, for a survival time",
+        (None, *names),
+        names.index(likely) + 1 if likely else 0,
+        format_func=lambda name: "None: a plain number" if name is None else name,
+        help="The column that says whether the time ended with the event, or was censored.",
+        filter_mode="contains",
+        **_kept("status", about, response),
+    )
+    if status is None:
+        return {"family": "gaussian"} if likely else {}
+    classes, usual = table.levels(status), table.evident_event(status)
+    event = places[1].selectbox(
+        "Event",
+        classes,
+        classes.index(usual) if usual else None,
+        help="A positive effect brings it sooner. Any other status counts as censored.",
+        placeholder="Choose the status that means it",
+        **_kept("event", about, response, status),
+    )
+    return {"status": status, "event": event}
 
 
 def _choose_contrast(

@@ -26,6 +26,7 @@ RESPONSES: dict[str, dict[str, str]] = {
     "With heavy tails (t₃)": {"noise": "t3"},
     "With unequal variances": {"noise": "unequal"},
     "Yes or no": {"family": "binomial"},
+    "Survival time": {"family": "cox"},
 }
 _FIRST = {
     "design": "blocks",
@@ -92,7 +93,7 @@ def form() -> None:
         step=1.0,
         format="%g",
         help="The variance of the signal over that of the noise. For a yes/no response, the "
-        "variance of the log odds.",
+        "variance of the log odds, and for survival that of the log hazard.",
         **_field("snr"),
     )
     settings["rng"] = bottom.number_input(

@@ -24,7 +24,7 @@ export function leadSentence(model, step, selected) {
     ...opening,
     `, which ${verb} `,
     strong(percent(model.explained[step])),
-    ` of the ${model.binary ? "deviance" : "variance"} of ${model.response} in these samples.`,
+    ` of the ${model.measure} of ${model.response} in these samples.`,
     truthSentence(model, selected),
   ];
 }
