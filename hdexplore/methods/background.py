@@ -21,7 +21,8 @@ from hdexplore.methods.model import Model
 _MOST_VARIANCE = 4.0  # of all small effects together, over the noise's
 _POLYGENIC = 1.0  # the same for a genome, which is a heritability of one half
 _MOST_UPDATED = 1000
-_KINSHIP_WORK, _KINSHIP_VARIANTS = 1e11, (4096, 20_000)
+_KINSHIP_WORK, _FEWEST_KINSHIP, _MOST_KINSHIP = 1e11, 2048, 20_000
+_MOST_SQUARED = 8_000  # samples for which an n x n matrix is formed
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +31,15 @@ class _Inverse:
 
     matrix: Floats
     diagonal: Floats
+    columns: Floats | None = None
+    """Those of X, in the p x p form."""
 
     @classmethod
     def of(cls, design: Design, tau: float) -> "_Inverse":
         n, p = design.n, design.p
         gram = np.eye(min(n, p))
         if p == 0:
-            return cls(gram, np.ones(n))
+            return cls(gram, np.ones(n), np.empty((0, n)))
         for block in design.blocks() if n <= p else [slice(0, p)]:
             x = design.rough_columns(block)
             gram += tau * (x.T @ x if n <= p else x @ x.T)
@@ -45,15 +48,12 @@ class _Inverse:
         if n <= p:
             return cls(matrix, np.diag(matrix).copy())
         whole = design.columns(slice(None))
-        return cls(tau * matrix, 1 - tau * np.einsum("jn,jn->n", matrix @ whole, whole))
+        return cls(tau * matrix, 1 - tau * np.einsum("jn,jn->n", matrix @ whole, whole), whole)
 
-    def solve(self, design: Design, rows: Floats) -> Floats:
-        if design.p == 0:
-            return rows
-        if design.n <= design.p:
+    def solve(self, rows: Floats) -> Floats:
+        if (x := self.columns) is None:
             return rows @ self.matrix
-        x = design.columns(slice(None))
-        return rows - (rows @ x.T @ self.matrix) @ x
+        return rows - (rows @ x.T @ self.matrix) @ x if len(x) else rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,19 +78,20 @@ class Background:
     _update: tuple[Floats, Floats] | None = None
 
     @classmethod
-    def of(cls, model: Model) -> "Background":
-        members = _members(model)
+    def of(cls, model: Model, boost: float = 1.0) -> "Background":
+        """`boost` multiplies τ, for samples that resemble each other more than was assumed."""
+        members = _members(model, model.mixed or boost > 1)
         design = model.design if members is None else model.design.subset(members)
         # An effect that escapes selection is about one standard error, σ/√n, in size.
         # Samples that belong together tell less than their number, which V must not overrate.
         # Relatives are alike only as far as XX' says.
         tau = min(1 / design.n, (_POLYGENIC if model.genome else _MOST_VARIANCE) / max(design.p, 1))
-        tau *= 1 if model.genetic else model.units / design.n
+        tau *= boost if model.genetic else model.units / design.n
         with work.stage("Allowing for small effects"):
             key = "background", tau, design.p
             inverse = model.design.remember(key, lambda: _Inverse.of(design, tau))
         fixed = np.vstack([model.unpenalised, model.y - model.y.mean()])
-        own_tau, solved = tau if members is None else 0.0, inverse.solve(design, fixed)
+        own_tau, solved = tau if members is None else 0.0, inverse.solve(fixed)
         return cls(model, tau, own_tau, 1.0, model.units, members, design, inverse, fixed, solved)
 
     def without(self, columns: Ints) -> "Background":
@@ -102,7 +103,7 @@ class Background:
             kept = np.setdiff1d(np.arange(model.p) if members is None else members, columns)
             rest = model.design.subset(kept)
             inverse = _Inverse.of(rest, self.tau)
-            solved = inverse.solve(rest, self._fixed)
+            solved = inverse.solve(self._fixed)
             return replace(
                 self, own_tau=0.0, _within=rest, _inverse=inverse, _fixed_solved=solved, _solved={}
             )
@@ -119,7 +120,7 @@ class Background:
 
     def solve(self, rows: Floats) -> Floats:
         """V⁻¹ times each row."""
-        return self._updated(rows, self._inverse.solve(self._within, rows))
+        return self._updated(rows, self._inverse.solve(rows))
 
     def column(self, j: int) -> tuple[Floats, Floats]:
         """Column j as a row, and V⁻¹ times it."""
@@ -153,7 +154,7 @@ class Background:
 
     def _missing(self, columns: list[int]) -> dict[int, Floats]:
         design, new = self.model.design, sorted({j for j in columns if j not in self._solved})
-        rows = self._inverse.solve(self._within, design.columns(np.array(new))) if new else ()
+        rows = self._inverse.solve(design.columns(np.array(new))) if new else ()
         return dict(zip(new, rows, strict=True))
 
     def _remembered(self, columns: Ints) -> Floats:
@@ -165,7 +166,7 @@ class Background:
         )
 
 
-def _members(model: Model) -> Ints | None:
+def _members(model: Model, mixed: bool) -> Ints | None:
     """The columns in V, if not all.
 
     Across a genome no one variant counts, and XX' is the samples' kinship. A spread of variants
@@ -173,5 +174,6 @@ def _members(model: Model) -> Ints | None:
     """
     if not model.genome:
         return None
-    count = int(np.clip(_KINSHIP_WORK / model.n**2, *_KINSHIP_VARIANTS)) if model.mixed else 0
+    count = int(np.clip(_KINSHIP_WORK / model.n**2, model.n, _MOST_KINSHIP))
+    count = 0 if not mixed else count if model.n <= _MOST_SQUARED else _FEWEST_KINSHIP
     return None if count >= model.p else spread(np.flatnonzero(model.design.scale > COMMON), count)

@@ -5,6 +5,7 @@ needed, and pays by Bonferroni for the group's size. The *sum* test adds up many
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -19,7 +20,8 @@ _SUM_SHARE = 0.2
 _SUM_FROM = 20  # variables in a group
 _LEADS = 2
 _NEIGHBOURHOOD = 64
-_TAG, _MOST_TAGS = 0.15, 3
+_TAG, _LINKED, _PROXY = 0.15, 0.25, 0.6  # correlations
+_MOST_TAGS, _WINDOW = 3, 100
 _SETTLED = 0.001
 _HOPELESS = 0.2
 
@@ -54,9 +56,11 @@ class GroupTest:
         p_values = sizes * np.array(
             [min(map(self._known.__getitem__, some), default=1.0) for some in leads]
         )
-        # Across a genome, or among relatives, the sum would measure resemblance and not effects.
-        large = (sizes >= _SUM_FROM) & (not self._model.genome and not self._model.mixed)
+        large = sizes >= _SUM_FROM
         p_values[large] /= 1 - _SUM_SHARE
+        # Of genotypes, the sum would measure any resemblance of samples, and not effects. Its share
+        # is kept back, for what the allowance for ancestry and relatives misses.
+        large &= not self._model.genetic
         # Where the lead test has settled the matter, leaving out the other one only costs digits.
         unsettled = np.flatnonzero(large & (p_values * self._model.p / sizes > _SETTLED))
         with work.stage("Testing groups", 0.7, 1):
@@ -78,16 +82,23 @@ class GroupTest:
         strongest = group[np.argsort(rank)[: min(_LEADS, np.isfinite(rank).sum())]]
         if len(strongest) == 0:
             strongest = group[[self._pull[group].argmax()]]
-        leads = [self._lead(j, group[np.isinf(rank) & (group != j)]) for j in strongest.tolist()]
+        fellows, selected = group[np.isinf(rank)], group[np.isfinite(rank)]
+        leads = [self._lead(j, fellows) for j in strongest.tolist()]
         # Neighbours that tag one effect between them are each weak beside the others.
-        j, selected = int(strongest[0]), group[np.isfinite(rank)]
         if self._model.genetic and len(selected) > 1:
-            tags = selected[self._correlations(j)[selected] > _TAG * self._model.n]
-            fellows = np.append(group[np.isinf(rank)], tags)
-            leads += [self._lead(k, fellows[fellows != k]) for k in tags.tolist()[:_MOST_TAGS]]
+            columns = self._shortlist.columns[selected]
+            tags = self._shortlist.places(self._linked(leads[0][0], columns, _TAG))
+            leads += [self._lead(k, np.append(fellows, tags)) for k in tags.tolist()[:_MOST_TAGS]]
         return leads
 
+    def _linked(self, j: int, others: Ints, least: float) -> Ints:
+        """Those of some listed variants that are in linkage with j."""
+        place, places = self._shortlist.places(np.array([j]))[0], self._shortlist.places(others)
+        strength = self._correlations(int(place))[places] / self._model.n
+        return np.asarray(others[strength > np.where(abs(others - j) <= _WINDOW, least, _PROXY)])
+
     def _lead(self, j: int, fellows: Ints) -> _Lead:
+        fellows = fellows[fellows != j]
         if len(fellows) > _NEIGHBOURHOOD:
             nearest = np.argpartition(-self._correlations(j)[fellows], _NEIGHBOURHOOD)
             fellows = fellows[nearest[:_NEIGHBOURHOOD]]
@@ -106,10 +117,13 @@ class GroupTest:
         columns = np.array([j for j, _ in leads], np.int64)
         with work.stage(None, 0, 0.5):
             screened = selector.screened(excluded)
-            selector.background.prepare(excluded)
+            # Variants that correlate without linkage say who is related, so they stay in V.
+            linked = map(partial(self._linked, least=_LINKED), columns.tolist(), excluded)
+            unshrunk = list(linked) if self._model.genetic else excluded
+            selector.background.prepare(unshrunk)
 
         def glance(k: int) -> tuple[Controls, float]:
-            fit = Controls(selector.background.without(excluded[k]), selector.search(screened[k]))
+            fit = Controls(selector.background.without(unshrunk[k]), selector.search(screened[k]))
             return fit, float(fit.test_column(columns[k]).p_value[0])
 
         def examine(place: int) -> float:

@@ -28,6 +28,8 @@ _ALIASED = 0.02
 _LIKELIHOOD_ROUNDS = 3
 _FEWEST_OTHERS, _FEW_OTHERS, _MOST_OTHERS = 20, 50, 500
 _MOST_VARIANTS = 2000  # A genome's threshold lies further out, where an error counts for more.
+_BOOSTS, _DEFLATIONS = (1.0, 3.0, 10.0), 6
+_SLIGHT, _INFLATED = 1.05, 1.2
 _CELLS_AT_ONCE = 1 << 16
 
 
@@ -38,18 +40,47 @@ class Selector:
         model = pilot.model
         self.model, self.pilot, self.lam, self.shortlist = model, pilot, lam, shortlist
         self.nodewise = Nodewise.of(shortlist.model)
-        self.background = Background.of(model)
-        if model.genetic and model.groups is not None:
-            self.background = replace(self.background, units=_worth(self.background, pilot))
-        spare = int(self.background.units) - model.u
-        freedom = spare - 1 - np.arange(max(spare // 2, 0))
-        self._gains = 1 + stdtrit(freedom, _FALSE_ENTRIES / model.p / 2) ** 2 / freedom
-        self.background.prepare([pilot.support])
-        selected = self.search(pilot.ranked)
-        inflation = _inflation(Controls(self.background, selected))
+        if model.genetic:
+            selected, inflation = self._among_relatives()
+        else:
+            self.background = Background.of(model)
+            selected = self._select(1.0)
+            inflation = _inflation(Controls(self.background, selected))
         self.background = replace(self.background, inflation=inflation)
         self.whole = Controls(self.background, selected)
         """The model with every variable eligible, most important first."""
+
+    def _select(self, inflation: float) -> Ints:
+        """Set what a column has to earn if statistics are so inflated, and search."""
+        model, spare = self.model, int(self.background.units) - self.model.u
+        freedom = spare - 1 - np.arange(max(spare // 2, 0))
+        self._gains = 1 + inflation * stdtrit(freedom, _FALSE_ENTRIES / model.p / 2) ** 2 / freedom
+        self.background.prepare([self.pilot.support])
+        return self.search(self.pilot.ranked)
+
+    def _among_relatives(self) -> tuple[Ints, float]:
+        """The controls and the inflation, under a background that is raised until little is left.
+
+        Variants can stand in for families or populations, and would then hide the inflation that
+        got them selected. So it is first measured with no controls, and lowered as they earn it.
+        """
+        model, selected, inflation = self.model, np.empty(0, np.int64), 1.0
+        for boost in _BOOSTS:
+            self.background = Background.of(model, boost)
+            if model.groups is not None:
+                self.background = replace(
+                    self.background, units=_worth(self.background, self.pilot)
+                )
+            inflation = _inflation(Controls(self.background, selected[:0]))
+            for _ in range(_DEFLATIONS):
+                selected, before = self._select(inflation), inflation
+                if inflation > _SLIGHT and len(selected):
+                    inflation = _inflation(Controls(self.background, selected))
+                if inflation > before / _SLIGHT:
+                    break
+            if inflation < _INFLATED:
+                break
+        return selected, inflation
 
     def screened(self, excluded: Sequence[Ints]) -> list[Ints]:
         """The Lasso's support without each set of columns, largest coefficient first.

@@ -19,7 +19,8 @@ from hdexplore.data.wording import counted
 MOST_COMPONENTS = 10
 COMMON = 0.25  # a standard deviation, which an allele frequency of 3% gives
 
-_FEWEST_VARIANTS = 200
+_MOST_POPULATIONS = 32
+_FEWEST_VARIANTS, _FEW_VARIANTS, _MANY_VARIANTS = 60, 400, 2000
 _COMPONENT_CELLS, _KINSHIP_VARIANTS = 1 << 25, 4096
 _MOST_VARIANTS = 20_000
 _SPARE, _ITERATIONS = 6, 4
@@ -55,12 +56,12 @@ def spread(columns: Ints, count: int) -> Ints:
 
 def find_structure(design: Design, markers: Ints) -> Structure:
     """`markers` are columns in little linkage, in their order along the genome."""
-    n, most = design.n, min(MOST_COMPONENTS, design.n // 10, design.p - 1)
+    n, most = design.n, min(_MOST_POPULATIONS, design.n // 10, design.p - 1)
     wanted = int(np.clip(_COMPONENT_CELLS // n, _KINSHIP_VARIANTS, _MOST_VARIANTS))
     if len(markers) < _FEWEST_VARIANTS:
         note = "There are too few independent variants to detect ancestry or relatives."
         x = design.rough_columns(spread(np.arange(design.p), wanted))
-        candidates, unknown = _standard(_leading(x, most)), design.p > 10 * _FEWEST_VARIANTS
+        candidates, unknown = _standard(_leading(x, most)), design.p > _MANY_VARIANTS
         return Structure(candidates[:, :0], candidates, None, unknown, (note,))
 
     x = design.rough_columns(spread(markers, wanted))
@@ -73,11 +74,14 @@ def find_structure(design: Design, markers: Ints) -> Structure:
     # Ancestry makes strangers look related, and families make components, so each is judged twice.
     independent = family if _apart(family) else np.arange(n)
     count = max(map(_replicated, starts, halves[::-1], (independent, independent)))
+    # Where components never end, no number of them will do, and more would absorb real effects.
+    endless = count > most
+    count = min(MOST_COMPONENTS, most) if endless else count
     if count:
         family = _families(few - (few @ basis[:count].T) @ basis[:count])
     sizes, apart = np.bincount(family), _apart(family)
     related = int(sizes[sizes > 1].sum())
-    mixed = bool(count > most or related > _MANY_RELATIVES * n or (related and not apart))
+    mixed = bool(endless or related > _MANY_RELATIVES * n or (related and not apart))
     notes = []
     if related:
         notes.append(f"{counted(related, 'sample')} of {n:,} have a close relative among them.")
@@ -110,15 +114,17 @@ def _replicated(basis: Singles, x: Singles, family: Ints) -> int:
     """
     stretches = np.array_split(np.square(x @ basis.T) / _by_family(basis, x, family), _STRETCHES)
     variances = np.array([stretch.mean(axis=0) for stretch in stretches])
-    lowest = variances.mean(axis=0) - 4 * variances.std(axis=0) / np.sqrt(_STRETCHES)
-    return int(np.max(np.flatnonzero(lowest > 1.1), initial=-1)) + 1
+    lowest = variances.mean(axis=0) - 3 * variances.std(axis=0) / np.sqrt(_STRETCHES)
+    real = np.flatnonzero(lowest > 1.05)
+    # A lone one far down the list is chance.
+    return int(np.max(real[real <= 2 * np.arange(len(real)) + 2], initial=-1)) + 1
 
 
 def _by_family(basis: Singles, x: Singles, family: Ints) -> Floats:
     """The variance of each component, were the families independent."""
     if family.max() + 1 == len(family):
         return np.ones(len(basis))
-    some, everyone = x[:: -(-len(x) // _FEWEST_VARIANTS // 2)].T, np.arange(len(family))
+    some, everyone = x[:: -(-len(x) // _FEW_VARIANTS)].T, np.arange(len(family))
     sums = (csr_array((row, (family, everyone))) @ some for row in basis)
     return np.array([np.square(by_family).sum() / some.shape[1] for by_family in sums])
 
