@@ -248,7 +248,7 @@ def _mirror(matrix: Singles) -> None:
 
 
 @kernel
-def _find(link: Ints, item: int) -> int:
+def find_root(link: Ints, item: int) -> int:
     while link[item] != item:
         link[item] = link[link[item]]
         item = link[item]
@@ -260,12 +260,12 @@ def _components(count: int, edges: Ints, limit: int) -> Ints:
     """Join items along the edges in turn, unless that makes a component larger than `limit`."""
     link, size = np.arange(count), np.ones(count, np.int64)
     for k in range(len(edges)):
-        one, other = _find(link, edges[k, 0]), _find(link, edges[k, 1])
+        one, other = find_root(link, edges[k, 0]), find_root(link, edges[k, 1])
         if one != other and size[one] + size[other] <= limit:
             link[other] = one
             size[one] += size[other]
     for item in range(count):
-        link[item] = _find(link, item)
+        link[item] = find_root(link, item)
     return link
 
 
@@ -276,7 +276,7 @@ def merges_to_nodes(leaves: int, pairs: Ints, heights: Floats) -> tuple[Ints, Fl
     link = np.arange(2 * leaves - 1)
     for k in range(len(pairs)):
         node = leaves + k
-        one, other = _find(link, pairs[k, 0]), _find(link, pairs[k, 1])
+        one, other = find_root(link, pairs[k, 0]), find_root(link, pairs[k, 1])
         parent[one] = parent[other] = link[one] = link[other] = node
         height[node] = max(heights[k], height[one], height[other])
     return parent, height

@@ -10,8 +10,9 @@ import numpy as np
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints, kernel
 from hdexplore.data.genotypes.linkage import UNIT, WINDOW, Band, correlation
-from hdexplore.solvers.linkage import chain_merges, merges_to_nodes
+from hdexplore.solvers.linkage import chain_merges, find_root, merges_to_nodes
 
+_PROXY = 0.9  # a correlation
 _NEARNESS, _REACH = 0.3, 12  # of adjacent variants, and the steps over which it falls by e
 
 
@@ -55,41 +56,77 @@ def pruned(parent: Ints, height: Floats, kept: Ints) -> tuple[Ints, Floats]:
     return above[:count], heights[:count]
 
 
-@kernel
 def _merges(band: Band) -> tuple[Ints, Floats]:
     """Pairs of variants whose clusters join, each after its parts, and the heights."""
-    p = len(band)
     wide, levels = _adjacent(band)
-    pairs, heights = np.empty((p - 1, 2), np.int64), np.empty(p - 1)
-    start = 0
-    for k, stop in enumerate(np.append(np.sort(wide), p)):
-        _link_freely(band, start, stop, pairs[start - k :], heights[start - k :])
-        start = stop
-    count = p - 1 - len(wide)
-    for k in range(len(wide)):
-        pairs[count + k, 0], pairs[count + k, 1] = wide[k] - 1, wide[k]
-        heights[count + k] = 1 - levels[k]
+    cuts = np.sort(wide)
+    # Proxies go together to the stretch in which their middle lies, so that no cut parts them.
+    home = np.searchsorted(cuts, _middles(band), "right")
+    members = np.argsort(home, kind="stable")
+    starts = np.flatnonzero(np.diff(home[members], prepend=-1))
+    pairs, heights = _link_stretches(band, members, np.append(starts, len(band)))
+    # Where that empties a stretch, the later of the joins around it is the one that is left.
+    right = np.searchsorted(home[members[starts]], np.searchsorted(cuts, wide, "right"))
+    last = len(right) - 1 - np.unique(right[::-1], return_index=True)[1]
+    kept = np.sort(last[(right[last] > 0) & (right[last] < len(starts))])
+    across = members[starts[right[kept, None] - np.arange(2)]]
+    return np.concatenate([pairs, across]), np.concatenate([heights, 1 - levels[kept]])
+
+
+@kernel
+def _middles(band: Band) -> Ints:
+    """For each variant, the middle of its set of proxies. The closest proxies are joined first."""
+    p = len(band)
+    link, first, last, sizes = np.arange(p), np.arange(p), np.arange(p), np.ones(p, np.int64)
+    rows, steps = np.nonzero((band > _PROXY * UNIT) | (band < -_PROXY * UNIT))
+    for least in (0.99, 0.97, 0.94, _PROXY):
+        for edge in range(len(rows)):
+            j, k = rows[edge], rows[edge] + steps[edge] + 1
+            if k < p and abs(band[j, steps[edge]]) > least * UNIT:
+                one, other = find_root(link, j), find_root(link, k)
+                if one != other and sizes[one] + sizes[other] <= WINDOW:
+                    link[other], sizes[one] = one, sizes[one] + sizes[other]
+                    first[one], last[one] = (
+                        min(first[one], first[other]),
+                        max(last[one], last[other]),
+                    )
+    for j in range(p):
+        sizes[j] = (first[find_root(link, j)] + last[find_root(link, j)]) // 2
+    return sizes
+
+
+@kernel
+def _link_stretches(band: Band, members: Ints, starts: Ints) -> tuple[Ints, Floats]:
+    count = len(members) - len(starts) + 1
+    pairs, heights = np.empty((count, 2), np.int64), np.empty(count)
+    nearness = _NEARNESS * np.exp(-np.arange(4 * WINDOW) / _REACH)
+    for k in range(len(starts) - 1):
+        done = starts[k] - k
+        _link_freely(
+            band, members[starts[k] : starts[k + 1]], nearness, pairs[done:], heights[done:]
+        )
     return pairs, heights
 
 
 @kernel
-def _link_freely(band: Band, start: int, stop: int, pairs: Ints, heights: Floats) -> None:
+def _link_freely(band: Band, members: Ints, nearness: Floats, pairs: Ints, heights: Floats) -> None:
     """Average linkage of a stretch, in which proxies join first and then what lies close by.
 
     The variant with the effect is seldom typed. It then shows in several markers around it, which
     need not correlate much with each other, and which are best found as one group.
     """
-    size = stop - start
+    size, sizes = len(members), np.ones(len(members))
     squares, similarity = np.zeros((size, size)), np.zeros((size, size), np.float32)
-    nearness, sizes = _NEARNESS * np.exp(-np.arange(size) / _REACH), np.ones(size)
     for j in range(size):
         for k in range(j + 1, size):
-            squares[j, k] = squares[k, j] = square = correlation(band, start + j, start + k) ** 2
-            similarity[j, k] = square**3 + (1 - square**3) * (1 + square) * nearness[k - j]
+            apart = min(members[k] - members[j], len(nearness) - 1)
+            square = correlation(band, members[j], members[k]) ** 2 if apart <= WINDOW else 0.0
+            squares[j, k] = squares[k, j] = square
+            similarity[j, k] = square**3 + (1 - square**3) * (1 + square) * nearness[apart]
     joined, _ = chain_merges(similarity, np.ones(size, np.float32), False)
     for merge in range(size - 1):
         kept, gone = joined[merge, 0], joined[merge, 1]
-        pairs[merge, 0], pairs[merge, 1] = start + kept, start + gone
+        pairs[merge, 0], pairs[merge, 1] = members[kept], members[gone]
         heights[merge] = 1 - squares[kept, gone] / (sizes[kept] * sizes[gone])
         sizes[kept] += sizes[gone]
         for j in range(size):

@@ -26,7 +26,16 @@ def test_chromosomes_come_first_and_blocks_of_linkage_stay_whole():
     assert (tree.height[tree.parent[:-1]] >= tree.height[:-1]).all()
     assert frozenset(range(ends[1], ends[2])) in groups(tree)
     for group in groups(tree):
-        assert len(group) <= WINDOW + 1 or max(group) - min(group) == len(group) - 1
+        assert max(group) - min(group) < len(group) + 2 * WINDOW
+
+
+def test_no_cut_parts_two_proxies():
+    rng = np.random.default_rng(3)
+    dosages = rng.integers(0, 3, (1200, 200), np.int8)
+    firsts = np.flatnonzero(np.arange(1200) // 30 % 2 == 0)
+    dosages[firsts + 30] = np.where(rng.random((600, 200)) < 0.01, 0, dosages[firsts])
+    tree = tree_of(dosages, [0])
+    np.testing.assert_array_equal(tree.parent[firsts], tree.parent[firsts + 30])
 
 
 def test_proxies_join_across_the_variants_between_them():
