@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from hdexplore.ui import checks
+from hdexplore.ui import censoring, checks
 
 CHECKS = {
     "Model fit": checks.residuals,
@@ -19,4 +19,6 @@ chosen = st.segmented_control(
     key="check",
     persist_state="session",
 )
+if chosen != "Missing values":
+    censoring.stop_if_survival("Of these checks, only Missing values serves a survival time.")
 CHECKS[chosen]()

@@ -7,16 +7,18 @@ from hdexplore.charts import answers
 from hdexplore.charts.path import nearest_step, stops
 from hdexplore.compute import genome
 from hdexplore.methods.catalogue import ESTIMATORS, WIDE
-from hdexplore.ui import controls, settings, state, tables, text, waiting
+from hdexplore.ui import censoring, controls, settings, state, tables, text, waiting
 from hdexplore.ui.components import path as live_path
 
 data, estimator = state.data(), settings.of("path")["estimator"]
 controls.estimator()
+if estimator == "ridge":
+    censoring.stop_if_survival("Choose the Lasso or the relaxed Lasso.")
 
 whole_genome = data.genotypes is not None and data.p > WIDE
 if whole_genome and estimator == "ridge":
     text.lead(
-        f"Ridge regression is offered for up to {WIDE:,} SNPs, as it keeps every one of them.",
+        f"Ridge regression is offered for up to {WIDE:,} variants, as it keeps every one of them.",
         "Choose the Lasso or the relaxed Lasso.",
     )
     st.stop()
@@ -36,7 +38,7 @@ step = nearest_step(path.lambdas, live_path.position(estimator) or cv.lambda_1se
 
 live_path.show(picture, step)
 if whole_genome:
-    st.caption("On a whole genome the path ends where hundreds of SNPs would enter by chance.")
+    st.caption("On a whole genome the path ends where hundreds of variants would enter by chance.")
 if estimator != "lasso":
     st.markdown(answers.against_lasso(ESTIMATORS[estimator].title, cv, lasso_cv))
 

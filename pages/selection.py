@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from hdexplore.ui import controls, selection
+from hdexplore.ui import censoring, controls, selection
 
 VIEWS = {
     "Stability": selection.stable_variables,
@@ -22,4 +22,6 @@ with st.container(horizontal=True, vertical_alignment="center"):
     )
     settings = st.popover("Settings", icon=":material/tune:").container(width=controls.WIDTH)
 
+if view != "Stability":
+    censoring.stop_if_survival("Choose Stability, or see the Intervals and Hierarchy pages.")
 VIEWS[view](settings)

@@ -13,6 +13,7 @@ from hdexplore.arrays import Floats
 from hdexplore.charts.verdicts import with_alleles
 from hdexplore.data.twins import find_twins
 from hdexplore.data.wording import short
+from hdexplore.methods.survival import Cox
 
 if TYPE_CHECKING:
     import hdexplore as hd
@@ -23,16 +24,21 @@ MOST_SAMPLES = 2000
 MOST_RIDGE_LINES = 200
 """Ridge has a line for every variable, so only the largest and the true effects are drawn."""
 
+_WORST, _FEWEST = 1.25, 30
+
 
 def stops(cv: hd.CrossValidation, theory: float | None) -> tuple[float, ...]:
     """The λ at which to solve the Lasso, so that each named one is among them exactly."""
+    lambdas = cv.lambdas
+    if cv.loss == Cox.loss:  # Overfitted hazards grow so large that they would flatten the rest.
+        lambdas = lambdas[: max(np.flatnonzero(cv.mean <= _WORST * cv.mean[0])[-1] + 1, _FEWEST)]
     if theory is None:
-        return tuple(cv.lambdas.tolist())
+        return tuple(lambdas.tolist())
     first, second = cv.lambdas[:2]
     # The slider takes equal steps, so a gap up to the theory λ is filled at the grid's spacing.
     count = int(np.log(max(theory / first, 1)) / np.log(first / second)) + 1
     above = np.geomspace(theory, first, count, endpoint=False)
-    return tuple(sorted({*cv.lambdas.tolist(), *above[1:].tolist(), theory}, reverse=True))
+    return tuple(sorted({*lambdas.tolist(), *above[1:].tolist(), theory}, reverse=True))
 
 
 def nearest_step(lambdas: Floats, lam: float) -> int:

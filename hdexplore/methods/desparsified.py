@@ -10,7 +10,7 @@ from hdexplore.arrays import Ints, Seed
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.twins import find_twins
 from hdexplore.errors import DataError
-from hdexplore.methods import bootstrap, classic, splitting
+from hdexplore.methods import bootstrap, classic, splitting, survival
 from hdexplore.methods.catalogue import INTERVAL_METHODS, WIDE, look_up
 from hdexplore.methods.defaults import default_estimates
 from hdexplore.methods.estimates import Estimates
@@ -202,6 +202,8 @@ def _notes(method: str, start: Start, shortlisted: bool) -> list[str]:
     choice, notes = INTERVAL_METHODS[method], []
     if not choice.vouched:
         notes.append(choice.assumes)
+    if start.model.survival:
+        notes.append(survival.ASSUMED)
     if shortlisted:
         notes.append(
             f"Of {start.data.p:,} variables, the table holds those that the Lasso selects and the "

@@ -13,7 +13,7 @@ from hdexplore.data.twins import find_twins
 from hdexplore.data.wording import counted, listing
 from hdexplore.display import Displayable
 from hdexplore.errors import DataError
-from hdexplore.methods import max_statistic, splitting
+from hdexplore.methods import max_statistic, splitting, survival
 from hdexplore.methods.catalogue import HIERARCHY_METHODS, RULES, look_up
 from hdexplore.methods.classic import classic_max_test
 from hdexplore.methods.clustering import cluster_variables
@@ -300,6 +300,8 @@ def _notes(data: Dataset, method: str) -> tuple[str, ...]:
     choice, notes = HIERARCHY_METHODS[method], []
     if not choice.vouched:
         notes.append(choice.assumes)
+    if data.family == "cox":
+        notes.append(survival.ASSUMED)
     if method == "multi-split" and data.family == "binomial":
         notes.append("The splits treat the response as a number, 0 or 1, and use F tests.")
     if copies := data.p - find_twins(data.design).design.p:

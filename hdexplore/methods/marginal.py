@@ -215,7 +215,7 @@ def _fits(data: Dataset, null: _Null, columns: Ints, guess: Floats) -> tuple[Flo
 
 
 def _cox_fits(data: Dataset, cox: Cox, unpenalised: Floats, columns: Ints) -> Floats:
-    """Estimates, errors and roots of the likelihood ratio. Wald's test misleads on rare variants."""
+    """Estimates, errors and roots of the likelihood ratio. Wald's test fails on rare variants."""
 
     def without(rows: Ints) -> tuple[Cox, float]:
         part = cox.on(rows)

@@ -11,6 +11,11 @@ from hdexplore.methods.likelihood import Expansion, Likelihood
 from hdexplore.methods.tails import NORMAL_ABOVE
 from hdexplore.solvers.cox import RiskSets, climb, couple_rows, evaluate_hazards
 
+ASSUMED = (
+    "Effects are log hazard ratios: a positive one brings the event sooner. Cox's model assumes "
+    "that they do not change with time, and that being censored says nothing more about the risk."
+)
+
 _STRATUM = 20  # samples
 _SAFE_MOVE = 1.0
 
@@ -104,14 +109,15 @@ class Hazards(Expansion):
         """From the likelihood ratio along z, with Barndorff-Nielsen's correction where it adds.
 
         The normal law is far too light for a rare variant or few events. For carriers among many
-        others, the correction gives the tail of the gamma law of their exposure.
+        others, the correction gives the Poisson tail of their events. Chernoff's bound caps it.
         """
         p_value = normal.copy()
         for k in np.flatnonzero(normal < NORMAL_ABOVE).tolist():
-            gain, squares = climb(self._cox.sets, self._cox.ties, self._predictor, z[k].copy())
+            gain, variance = climb(self._cox.sets, self._cox.ties, self._predictor, z[k].copy())
             root = np.sqrt(max(gain, 1e-6) / factor[k])
-            robust = abs(z[k] @ self.residual) / np.sqrt(squares * factor[k])
-            p_value[k] = min(2 * ndtr(max(np.log(root / robust), 0) / root - root), 1)
+            robust = abs(z[k] @ self.residual) / np.sqrt(variance * factor[k])
+            tail = ndtr(max(np.log(root / robust), 0) / root - root)
+            p_value[k] = 2 * min(tail, np.exp(-(root**2) / 2), 0.5)
         return p_value
 
     def root(self, rows: Floats) -> Floats:

@@ -126,13 +126,18 @@ def couple_rows(sets: RiskSets, ties: Floats, risks: Floats, x: Floats, out: Flo
 
 @kernel
 def climb(sets: RiskSets, ties: Floats, predictor: Floats, z: Floats) -> tuple[float, float]:
-    """The most that a move along z lowers the deviance, and z's squared Schoenfeld residuals."""
+    """The most that a move along z lowers the deviance, and a cautious variance of z's score.
+
+    For the carriers of a rare variant, with k events where E were expected, it is the larger of k
+    and E²/k: the sum of squared Schoenfeld residuals, or a ratio of curvatures at the two ends.
+    """
     n, samples = len(z), sets.events[0]
     ones, risks, expected, deviance = np.ones(n), np.empty((2, n)), np.empty(n), np.zeros(n)
     reach = 0.0
     for i in range(n):
         reach = max(reach, abs(z[i]))
     moved, start, least, squares = predictor.copy(), 0.0, np.inf, 0.0
+    first = curvature = 0.0
     at, low, high = 0.0, -_LONGEST_MOVE / reach, _LONGEST_MOVE / reach
     for iteration in range(60):
         evaluate_hazards(sets, ties, ones, moved, risks, expected, deviance)
@@ -144,7 +149,9 @@ def climb(sets: RiskSets, ties: Floats, predictor: Floats, z: Floats) -> tuple[f
             squares += (z[samples[e]] - means[e]) ** 2 if iteration == 0 else 0.0
         for i in range(n):
             curvature += expected[i] * z[i] ** 2
-        start, least = loss if iteration == 0 else start, min(least, loss)
+        if iteration == 0:
+            start, first = loss, curvature
+        least = min(least, loss)
         if slope**2 <= 1e-8 * curvature:
             break
         low, high = (at, high) if slope > 0 else (low, at)
@@ -152,4 +159,4 @@ def climb(sets: RiskSets, ties: Floats, predictor: Floats, z: Floats) -> tuple[f
         at = at if low < at < high else (low + high) / 2
         for i in range(n):
             moved[i] = predictor[i] + at * z[i]
-    return start - least, squares
+    return start - least, max(squares, first**2 / max(curvature, 1e-12 * first))

@@ -5,8 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 import hdexplore as hd
+from hdexplore.cli import main
 from hdexplore.data import fingerprint, read_table
 
 COHORT = Path(__file__).parents[2] / "sample_data" / "cohort.bed"
@@ -116,6 +118,11 @@ def test_a_time_is_matched_with_its_own_status(file):
         None,
     ]
     assert any("may be OS_STATUS" in note for note in table.dataset("OS_MONTHS").notes)
+    both = hd.read_responses(path, ["OS_MONTHS", "A"], exclude=["PFI", "PFI.time", "DFS_STATUS"])
+    assert [(data.family, data.names) for data in both.values()] == [
+        ("cox", tuple("BCD")),
+        ("gaussian", tuple("BCD")),
+    ]
     with pytest.raises(hd.DataError, match="belongs to one survival time"):
         hd.read_responses(path, ["OS_MONTHS", "PFI.time"], status="OS_STATUS")
 
@@ -140,3 +147,19 @@ def test_genotypes_with_plinks_codes(tmp_path):
     scan = hd.marginal_scan(data)
     assert (cause in finding, cause in scan.hits().index) == (True, True)
     assert scan.inflation == pytest.approx(1, abs=0.2)
+
+
+def test_the_command_line_and_its_settings(file, tmp_path):
+    path = file(time=TIME, vital=np.where(DIED, "Dead", "Alive"))
+    options = ["--response", "time", "--status", "vital", "--ties", "breslow"]
+    first, again = tmp_path / "first", tmp_path / "again"
+    for arguments in (
+        [*options, "--out", first],
+        ["--settings", first / "settings.json", "--out", again],
+    ):
+        assert (
+            CliRunner().invoke(main, list(map(str, ["analyse", path, *arguments]))).exit_code == 0
+        )
+    report = (again / "report.html").read_text("utf-8")
+    assert all(words in report for words in ("Cox", "Breslow", "20 events", "log hazard"))
+    assert (first / "coefficients.csv").read_text() == (again / "coefficients.csv").read_text()

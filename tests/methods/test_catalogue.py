@@ -78,16 +78,16 @@ def test_cancelling_leaves_nothing_behind(run, choice):
 
 
 @every_method
-@pytest.mark.parametrize("kind", ["binary", "grouped"])
+@pytest.mark.parametrize("kind", ["binary", "survival", "groups"])
 def test_data_are_served_or_refused_with_the_reason(run, choice, kind):
-    data = fresh(family="binomial" if kind == "binary" else "gaussian")
-    if kind == "grouped":
+    data = fresh(family={"binary": "binomial", "survival": "cox"}.get(kind, "gaussian"))
+    if kind == "groups":
         data = hd.Dataset.from_arrays(data.values, data.y, groups=np.arange(60) // 2)
-    if getattr(choice, kind):
+    if choice.grouped if kind == "groups" else data.family in choice.families:
         assert choice.refusal(data) is None
         assert np.isfinite(run(data)).any(axis=None)
     else:
-        with pytest.raises(hd.DataError, match="binary" if kind == "binary" else "groups") as error:
+        with pytest.raises(hd.DataError, match=kind) as error:
             run(data)
         assert str(error.value) == choice.refusal(data)
 

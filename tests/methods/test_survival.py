@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.special import gammainc, ndtr, ndtri
+from scipy.special import gammainc, gammaincc, ndtr, ndtri
 
 import hdexplore as hd
 from hdexplore.data.simulation import survival_times
@@ -161,6 +161,16 @@ def test_the_tail_of_a_rare_variant_is_that_of_its_exposure(carriers):
     assert near.score_p(z, np.ones(1), normal) == pytest.approx(exact, rel=0.25)
 
 
+@pytest.mark.parametrize("events", [0, 1, 3])
+def test_the_tail_of_carriers_who_outlive_the_rest_is_poissons(events):
+    n, carriers = 5000, 4000 + np.arange(10)
+    status = np.isin(np.arange(n), carriers[events:], invert=True).astype(float)
+    z = np.isin(np.arange(n), carriers)[None].astype(float)
+    near = Cox(np.arange(n, dtype=float), status).at(np.zeros(n))
+    exact = 2 * gammaincc(events + 1, z @ near.weights)
+    assert near.score_p(z, np.ones(1), np.zeros(1)) == pytest.approx(exact, rel=0.2)
+
+
 def censored(runs, **settings):
     for run, (data, beta) in enumerate(responses(runs, **settings)):
         time, status = survival_times(data.values @ beta, 0.3, np.random.default_rng(run))
@@ -237,9 +247,6 @@ def test_results_are_the_same_on_any_threads_and_after_pickling(clear):
         hd.design_diagnostics,
         lambda data: hd.estimator_path(data, "ridge"),
         lambda data: hd.cross_validate_estimator(data, "ridge"),
-        lambda data: hd.desparsified_lasso(data, method="multi-split"),
-        lambda data: hd.hierarchical_test(data, method="multi-split"),
-        lambda data: hd.group_test(data, ["x1"], statistic="bootstrap-max"),
     ],
 )
 def test_methods_that_cannot_allow_for_censoring_say_so(clear, method):

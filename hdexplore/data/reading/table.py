@@ -222,7 +222,10 @@ class Table:
         return Dataset(**fields)
 
     def responses(self, responses: Iterable[str], **roles: Any) -> Responses:
-        """A data set for each of several responses. `roles` are the keywords of `dataset`."""
+        """A data set for each of several responses. `roles` are the keywords of `dataset`.
+
+        One of several that is named like a survival time takes the status that goes with it.
+        """
         signature(self.dataset).bind(**roles)
         names = [self.columns[j] for j in self._positions(responses)]
         if not names:
@@ -231,19 +234,17 @@ class Table:
             raise DataError("A status belongs to one survival time. Analyse each time by itself.")
         roles |= {key: as_names(roles.get(key, ())) for key in ("covariates", "exclude")}
         idle = set(self.joined_columns).difference(self.file_covariates)
-        return Responses(
-            self,
-            {
-                name: roles
-                | {
-                    "exclude": [
-                        *roles["exclude"],
-                        *(k for k in names if k != name and k not in idle),
-                    ]
-                }
-                for name in names
-            },
-        )
+        guess = len(names) > 1 and not roles.get("family")
+        ends = {
+            name: self.suggested_status(name) if guess else roles.get("status") for name in names
+        }
+        outcomes = [k for k in dict.fromkeys([*names, *ends.values()]) if k and k not in idle]
+
+        def own(name: str) -> dict[str, Any]:
+            others = [k for k in outcomes if k not in (name, ends[name])]
+            return roles | {"exclude": [*roles["exclude"], *others], "status": ends[name]}
+
+        return Responses(self, {name: own(name) for name in names})
 
     def _roles(
         self,
