@@ -17,6 +17,7 @@ from hdexplore.version import VERSION
 
 _PACKAGE = Path(__file__).resolve().parent
 _READING, _GENOTYPES, _TESTS, _MANY = "Reading", "Genotypes", "Tests", "Many responses"
+_FURTHER = "Further methods"
 
 
 class _Commands(TyperGroup):
@@ -126,6 +127,21 @@ def _filtering(text: str, default: str, metavar: str = "SHARE") -> Any:
     return Option(help=text, metavar=metavar, rich_help_panel=_GENOTYPES, show_default=default)
 
 
+def _flag(name: str, text: str, panel: str | None = None, default: str | bool = False) -> Any:
+    # Without the empty metavar the help shows <bool>, as if a flag took a value.
+    return Option(name, help=text, metavar="", rich_help_panel=panel, show_default=default)
+
+
+def _adding(name: str, text: str) -> Any:
+    return _flag(f"--{name}/--no-{name}", text, _FURTHER)
+
+
+def _tuning(text: str, default: str | bool, metavar: str, *flags: str) -> Any:
+    return Option(
+        *flags, help=text, metavar=metavar, rich_help_panel=_FURTHER, show_default=default
+    )
+
+
 @main.command()
 def analyse(
     out: Annotated[Path, Option(help="The folder for the results.", metavar="DIR")],
@@ -134,26 +150,26 @@ def analyse(
         Path | None, Option(help="Repeat the analysis in a settings.json.", metavar="FILE")
     ] = None,
     other_data: Annotated[
-        bool, Option("--other-data", help="Use --settings even if the data are not the same.")
+        bool, _flag("--other-data", "Use --settings even if the data are not the same.")
     ] = False,
     overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace the results already in the folder.")
+        bool, _flag("--overwrite", "Replace the results already in the folder.")
     ] = False,
     response: Annotated[str | None, _reading("The column to explain, or several.", "A,B")] = None,
     phenotypes: Annotated[Path | None, _reading("A sample sheet, joined by ID.", "FILE")] = None,
     covariate_file: Annotated[Path | None, _reading("A sheet of covariates.", "FILE")] = None,
     covariates: Annotated[list[str] | None, _reading("Columns to allow for.", "A,B")] = None,
     exclude: Annotated[list[str] | None, _reading("Columns to leave out.", "A,B")] = None,
-    family: Annotated[str | None, _reading("gaussian or binomial.")] = None,
-    event: Annotated[str | None, _reading("The class that is coded 1.")] = None,
+    family: Annotated[str | None, _reading("gaussian, binomial or cox.")] = None,
+    event: Annotated[str | None, _reading("The class, or status, that is coded 1.")] = None,
     reference: Annotated[str | None, _reading("The class that is coded 0.")] = None,
+    status: Annotated[str | None, _reading("Who had the event, for survival times.")] = None,
+    ties: Annotated[str | None, _reading("Tied times: efron or breslow.")] = None,
     groups: Annotated[str | None, _reading("The column that ties samples together.")] = None,
     no_groups: Annotated[
-        bool, Option("--no-groups", help="All samples are independent.", rich_help_panel=_READING)
+        bool, _flag("--no-groups", "All samples are independent.", _READING)
     ] = False,
-    log_cpm: Annotated[
-        bool, Option("--log-cpm", help="Use log counts per million.", rich_help_panel=_READING)
-    ] = False,
+    log_cpm: Annotated[bool, _flag("--log-cpm", "Use log counts per million.", _READING)] = False,
     sheet: Annotated[str | None, _reading("The sheet with the variables.")] = None,
     orientation: Annotated[str | None, _reading("samples_in_rows or variables_in_rows.")] = None,
     id_column: Annotated[str | None, _reading("The column that names the rows.")] = None,
@@ -169,12 +185,7 @@ def analyse(
     ] = None,
     overall: Annotated[
         bool | None,
-        Option(
-            "--overall/--each",
-            help="Hold α over all responses, or for each.",
-            show_default="each",
-            rich_help_panel=_MANY,
-        ),
+        _flag("--overall/--each", "Hold α over all responses, or for each.", _MANY, "each"),
     ] = None,
     scheduler: Annotated[
         str | None,
@@ -189,9 +200,28 @@ def analyse(
     group_method: Annotated[str | None, _testing("The test of groups.", "default")] = None,
     tree: Annotated[str | None, _testing("average, complete or canonical.", "average")] = None,
     rule: Annotated[str | None, _testing("inheritance, size or depth.", "inheritance")] = None,
+    stability: Annotated[bool | None, _adding("stability", "Stability selection.")] = None,
+    post_selection: Annotated[
+        bool | None, _adding("post-selection", "Inference after selection.")
+    ] = None,
+    model_set: Annotated[bool | None, _adding("model-set", "A confidence set of models.")] = None,
+    residuals: Annotated[bool | None, _adding("residuals", "Tests of the model's fit.")] = None,
+    missing: Annotated[bool | None, _adding("missing", "Sensitivity to missing values.")] = None,
+    design: Annotated[bool | None, _adding("design", "Design diagnostics.")] = None,
+    network: Annotated[bool | None, _adding("network", "A network of direct links.")] = None,
+    everything: Annotated[bool, _flag("--all", "All of these.", _FURTHER)] = False,
+    network_model: Annotated[str | None, _tuning("gaussian or ising.", "automatic", "NAME")] = None,
+    nodes: Annotated[
+        str | None, _tuning("Names, or how many of the most variable.", "findings", "A,B")
+    ] = None,
+    assigned: Annotated[
+        list[str] | None,
+        _tuning("Any setting, such as network.nodes=50.", False, "KEY=VALUE", "--set"),
+    ] = None,
 ) -> None:
     """Analyse a table or genotypes, and write a report, tables, a methods text and a script."""
     from hdexplore import command  # Slow to import, and --help does not need it.
+    from hdexplore.commands import assignments
 
     if groups and no_groups:
         raise DataError("Give --groups or --no-groups, not both.")
@@ -204,6 +234,8 @@ def analyse(
         "family": family,
         "event": event,
         "reference": reference,
+        "status": status,
+        "ties": ties,
         "groups": False if no_groups else groups,
         "log_cpm": log_cpm or None,
         "sheet": sheet,
@@ -220,8 +252,22 @@ def analyse(
         "intervals": _given({"level": level, "method": method, "adjustment": adjustment}),
         "hierarchy": _given({"method": group_method, "tree": tree, "rule": rule}),
     }
+    of_network = _given({"network.model": network_model, "network.nodes": nodes})
+    typed = [*(f"{key}={value}" for key, value in of_network.items()), *(assigned or ())]
+    for section, keywords in assignments.read(typed).items():
+        methods[section] = methods.get(section, {}) | keywords
+    switches = {
+        "stability": stability,
+        "post_selection": post_selection,
+        "model_set": model_set,
+        "residuals": residuals,
+        "missing": missing,
+        "design": design,
+        "network": network,
+    }
+    further = dict.fromkeys(switches if everything else (), True) | _given(switches)
     order = command.Order(
-        _given(reading), response, alpha, methods, settings, other_data, overall, scheduler
+        _given(reading), response, alpha, methods, settings, other_data, overall, scheduler, further
     )
     say(command.run(order, out, overwrite=overwrite))
 

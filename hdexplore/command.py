@@ -8,6 +8,8 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from hdexplore import cluster, work
 from hdexplore.charts import answers, genome, responses, verdicts
 from hdexplore.commands import terminal
@@ -16,15 +18,19 @@ from hdexplore.data.origin import FILE_KEYWORDS
 from hdexplore.data.wording import counted, listing, short
 from hdexplore.errors import DataError
 from hdexplore.methods.checkpoints import discard
+from hdexplore.methods.regions import region_name
 from hdexplore.methods.responses import many_responses
 from hdexplore.report import FILES, GENOME_FILES, Settings, analyse
+from hdexplore.report.further import FURTHER
+from hdexplore.report.keywords import DEFAULTS
 from hdexplore.report.responses import RESPONSES_FILES, ResponsesReport
 from hdexplore.report.saving import check_folder
-from hdexplore.report.settings import DEFAULTS, MOST_BYTES
+from hdexplore.report.settings import MOST_BYTES
 
 PROGRESS = "unfinished"
 """The folder within the results that holds the finished responses of a run until it ends."""
 
+_MOST_LISTED = 10
 _KEYWORD = re.compile(rf'\b({"|".join(signature(read_data).parameters)})=(?:"(\w+)"|(True|False))?')
 
 
@@ -33,7 +39,8 @@ class Order:
     """The options that were given. They take precedence over those in `settings`.
 
     `reading` has keywords of `read_data`, and `methods` those of `Settings.methods`.
-    `response` is as it was typed, and may name several.
+    `response` is as it was typed, and may name several. `further` says which further methods
+    were switched on or off.
     """
 
     reading: Mapping[str, Any]
@@ -44,6 +51,7 @@ class Order:
     other_data: bool
     overall: bool | None
     scheduler: str | None
+    further: Mapping[str, bool]
 
 
 def run(order: Order, out: Path, *, overwrite: bool) -> list[str]:
@@ -52,7 +60,8 @@ def run(order: Order, out: Path, *, overwrite: bool) -> list[str]:
     before = saved.methods if saved else {}
     methods = {
         key: {**before.get(key, {}), **order.methods.get(key, {})}
-        for key in (*before, *order.methods)
+        for key in (*before, *order.methods, *order.further)
+        if order.further.get(key, True)
     }
     alpha = (saved.alpha if saved else 0.05) if order.alpha is None else order.alpha
     plan = _Plan(order, saved, alpha, methods, out, overwrite)
@@ -100,7 +109,8 @@ class _Plan:
         origin, paths = _origin(
             replace(self.order, reading={**self.order.reading, **named}), self.saved
         )
-        self._check_out(FILES, paths)
+        further = [FURTHER[key].file for key in self.methods if key in FURTHER]
+        self._check_out([*FILES, *further], paths)
         with _reading():
             return origin.with_files(paths).load(), origin, paths
 
@@ -116,19 +126,23 @@ class _Plan:
             answers.describe(data),
             *(f"  {_in_options(note)}" for note in data.notes),
             results.summary() if scan is None else genome.answer(results.test),
+            *_finding_lines(results.test.findings),
             verdicts.group_promise(results.test),
             "" if scan is None else genome.marginal(scan, self.alpha, results.loci),
             "" if scan is None else genome.inflation(scan),
+            *(outcome.summary() for outcome in results.further),
             f"Wrote {listing(report.files, len(report.files))} to {self.out}",
         ]
 
     def _many(
         self, many: Mapping[str, Dataset], origin: Origin, paths: Mapping[str, Path]
     ) -> list[str]:
-        if self.order.methods["intervals"]:
+        if asked := [FURTHER[key].title for key in self.methods if key in FURTHER]:
+            raise DataError(f"{asked[0]}: this is for one response at a time, so name one.")
+        if any(given for key, given in self.order.methods.items() if key != "hierarchy"):
             raise DataError(
                 "Several responses get the hierarchical test alone, so leave out --level, "
-                "--method and --adjustment, or name one response."
+                "--method, --adjustment and --set of anything else, or name one response."
             )
         self._check_data(many)
         self._check_out(["findings.bed"], paths)
@@ -151,6 +165,7 @@ class _Plan:
             f"Took {taken} from an earlier run." * bool(result.resumed),
             *map(_in_options, responses.problems(result)),
             responses.answer(result),
+            *_finding_lines(result.findings),
             responses.promise(result),
             f"Wrote {listing(report.files, len(report.files))} to {self.out}",
         ]
@@ -168,6 +183,21 @@ class _Plan:
             check_folder(self.out, names, overwrite=self.overwrite)
         except DataError as error:
             raise DataError(str(error).replace("ask to overwrite", "add --overwrite")) from None
+
+
+def _finding_lines(findings: pd.DataFrame) -> Iterator[str]:
+    """The strongest findings, a line each."""
+    for row in findings.nsmallest(_MOST_LISTED, "p_adjusted").to_dict("records"):
+        what = listing(row["variables"])
+        if pd.notna(row.get("start")):
+            place = region_name(row["chromosome"], int(row["start"]), int(row["end"]))
+            others = f" and {row['size'] - 1:,} more" * (row["size"] > 1)
+            what = f"{place}, {short(row['lead'])}{others}"
+        response = f"{short(row['response'])}: " if "response" in row else ""
+        p_value = f"= {row['p_adjusted']:.2g}" if row["p_adjusted"] else "< 1e-300"
+        yield f"  {response}{what} (adjusted p {p_value})"
+    if len(findings) > _MOST_LISTED:
+        yield f"  findings.csv has {len(findings) - _MOST_LISTED:,} more."
 
 
 def _saved(order: Order) -> Settings | None:

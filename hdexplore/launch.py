@@ -1,6 +1,8 @@
 """Get the engine ready while the browser is still opening."""
 
 import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 from numba.core import event
 
@@ -18,17 +20,26 @@ _stopping = threading.Event()
 class _Watch(event.Listener):  # type: ignore[misc]
     """Numba announces a compilation only when its cache on disk lacks the kernel."""
 
+    def __init__(self, react: Callable[[], object]) -> None:
+        self.react = react
+
     def on_start(self, _: object) -> None:
-        _started.set()
+        self.react()
 
     def on_end(self, _: object) -> None:
         pass
 
 
+def on_compiling(react: Callable[[], object]) -> AbstractContextManager[None]:
+    """Within it, `react` is called whenever a kernel starts to be compiled."""
+    watching: AbstractContextManager[None] = event.install_listener("numba:compile", _Watch(react))
+    return watching
+
+
 def prepare() -> None:
     """Run every kernel once, which loads it or, on the first launch ever, compiles it."""
     try:
-        with event.install_listener("numba:compile", _Watch()), work.running(_check):
+        with on_compiling(_started.set), work.running(_check):
             correlation_overview(load_sample())  # The opening picture goes first.
             warm_up()
     except (Cancelled, RuntimeError):  # The second, if Python has already closed the thread pool.

@@ -7,53 +7,59 @@ from hdexplore.compute import checks as compute
 from hdexplore.methods.catalogue import ADJUSTMENTS
 from hdexplore.methods.networks.network import EDGE_ADJUSTMENTS, NETWORK_METHODS
 from hdexplore.methods.networks.nodes import located_variables
-from hdexplore.ui import analyses, checks, controls, figures, state, tables, text, waiting
+from hdexplore.report.further import NETWORK_MODELS
+from hdexplore.ui import analyses, checks, controls, figures, settings, state, tables, text, waiting
 
-MODELS = {"automatic": "To suit the variables", "gaussian": "Gaussian", "ising": "Ising"}
 EDGE_TITLES = {key: ADJUSTMENTS[key].title for key in EDGE_ADJUSTMENTS}
-SOURCES = ("Around the findings", "Most variable", "My choice")
+SOURCES = {"Around the findings": "findings", "Most variable": 50, "My choice": []}
 
-
-data = state.data()
+data, nodes = state.data(), settings.of("network")["nodes"]
+source = next(title for title, usual in SOURCES.items() if type(usual) is type(nodes))
 opening = st.container()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    source = st.segmented_control(
+    stand_ins = SOURCES | {source: nodes}
+    st.segmented_control(
         "Variables",
-        SOURCES,
-        default=SOURCES[0],
+        list(SOURCES),
         required=True,
-        key="nodes",
-        persist_state="session",
+        **controls.bound("network", "nodes", stand_ins, key="network-source"),
     )
     finder = st.container()
     with st.popover("Settings", icon=":material/tune:"), st.container(width=controls.WIDTH):
-        settings = {
-            "model": checks.choice("network_model", "Model", MODELS),
-            "method": checks.choice("network_method", "Method", controls.titles(NETWORK_METHODS)),
+        chosen = {
+            "model": checks.choice("Model", "network", "model", NETWORK_MODELS),
+            "method": checks.choice(
+                "Method", "network", "method", controls.titles(NETWORK_METHODS)
+            ),
         }
-        adjustment = checks.choice("edge_adjustment", "Adjustment", EDGE_TITLES)
+        adjustment = checks.choice("Adjustment", "network", "adjustment", EDGE_TITLES)
 
 found: list[str] = []
 if source == "Around the findings":
     with opening:
         test = analyses.hierarchy() or st.stop()
-    request = compute.network_of_findings(analyses.hierarchy_request(), test, **settings)
+    request = compute.network_of_findings(analyses.hierarchy_request(), test, **chosen)
     found = located_variables(test)
 elif source == "Most variable":
     count = st.select_slider(
-        "How many", (10, 20, 50, 100, 200, 500), 50, key="node_count", width=420
+        "How many",
+        settings.NODE_COUNTS,
+        width=420,
+        **controls.bound("network", "nodes", key="network-count"),
     )
     with opening:
         variables = waiting.result(compute.most_variable(data, count))
-    request = compute.network(data, variables, **settings)
+    request = compute.network(data, variables, **chosen)
 else:
-    variables = checks.chosen_variables("chosen_nodes", "Your variables", "Choose two or more")
+    variables = tuple(
+        controls.variables("Your variables", "Choose two or more", "network", "nodes")
+    )
     if len(variables) < 2:
         with opening:
             text.lead("Choose two or more variables to see which are linked directly.")
         st.stop()
-    request = compute.network(data, variables, **settings)
+    request = compute.network(data, variables, **chosen)
 
 with opening:
     network = waiting.result(request).at(state.alpha(), adjustment)

@@ -7,14 +7,26 @@ import streamlit as st
 
 from hdexplore import compute
 from hdexplore.charts import verdicts
-from hdexplore.compute import genome
+from hdexplore.compute import further, genome
 from hdexplore.data.wording import counted, short
-from hdexplore.report import FILES, GENOME_FILES
+from hdexplore.report import FILES, FURTHER_FILES, GENOME_FILES
 from hdexplore.report.document import Results
-from hdexplore.ui import analyses, restoring, settings, state, text, waiting
+from hdexplore.report.further import FURTHER
+from hdexplore.ui import analyses, controls, restoring, settings, state, text, waiting
 
 data = state.data()
 top = st.container()
+
+with st.container(width=720):
+    st.subheader("Add to the report", anchor=False)
+    st.pills(
+        "Each runs with the settings of its own page: Selection, Checks or Network.",
+        list(FURTHER),
+        selection_mode="multi",
+        format_func=lambda key: FURTHER[key].title,
+        **controls.bound("report", "further"),
+    )
+    added = st.container()
 
 # Drawn first, as it has to be there even if the analysis fails.
 st.subheader("Repeat an analysis", anchor=False)
@@ -25,15 +37,19 @@ bottom = st.container(width=720)
 with top:
     estimator = settings.of("path")["estimator"]
     table = data.genotypes is None
+    test, fit = analyses.hierarchy() or st.stop(), analyses.intervals() or st.stop()
+    methods = restoring.methods()
+    asked = [further.outcome(key, methods, test, fit) for key in methods if key in FURTHER]
     results = Results(
-        analyses.hierarchy() or st.stop(),
-        analyses.intervals() or st.stop(),
+        test,
+        fit,
         waiting.result(compute.path(data, estimator)) if table else None,
         waiting.result(compute.cross_validation(data, estimator)) if table else None,
         (analyses.named_group() or st.stop()) if settings.of("group")["variables"] else None,
         None if table else waiting.result(genome.scan(data)),
+        tuple(map(waiting.result, asked)),
     )
-    report = waiting.result(compute.report(results, state.loaded().origin, restoring.methods()))
+    report = waiting.result(compute.report(results, state.loaded().origin, methods))
     found = counted(len(results.test.findings), "finding")
     text.lead(
         f"The report on {short(data.response)} is ready: {found}, with the charts, a methods "
@@ -50,9 +66,9 @@ with top:
         icon=":material/download:",
     )
     with st.container(border=True, gap="xsmall", width=720):
-        for name, about in (FILES if table else FILES | GENOME_FILES).items():
+        for name in report.files:
             with st.container(horizontal=True, vertical_alignment="center", gap=None):
-                st.container(width=150).download_button(
+                st.container(width=180).download_button(
                     name,
                     partial(report.files.__getitem__, name),
                     name,
@@ -61,7 +77,10 @@ with top:
                     type="tertiary",
                     icon=":material/download:",
                 )
-                st.caption(about)
+                st.caption((FILES | GENOME_FILES | FURTHER_FILES)[name])
+
+with added:
+    text.notes([outcome.summary() for outcome in results.further])
 
 with bottom:
     st.subheader("Methods paragraph", anchor=False)

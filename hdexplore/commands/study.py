@@ -49,8 +49,11 @@ def study(
     noise: Annotated[
         str | None, _simulating("gaussian, t3 or unequal.", "gaussian", "NAME")
     ] = None,
-    family: Annotated[str | None, _simulating("gaussian or binomial.", "gaussian", "NAME")] = None,
+    family: Annotated[
+        str | None, _simulating("gaussian, binomial or cox.", "gaussian", "NAME")
+    ] = None,
     cases: Annotated[float | None, _simulating("The share of cases.", "0.5")] = None,
+    censored: Annotated[float | None, _simulating("The share of censored times.", "0.3")] = None,
     methods: Annotated[
         list[str] | None, _option("Study", "What to run.", "hierarchy,intervals,lasso", "A,B")
     ] = None,
@@ -84,7 +87,8 @@ def study(
     reading = _given(response=response, phenotypes=phenotypes, covariates=names(covariates))
     settings = _given(
         n=n, p=p, active=active, design=design, correlation=correlation, block_size=block_size,
-        snr=snr, noise=noise, family=family, cases=cases, repeats=repeats, alpha=alpha, rng=seed,
+        snr=snr, noise=noise, family=family, cases=cases, censored=censored, repeats=repeats,
+        alpha=alpha, rng=seed,
         scheduler=scheduler,
     )  # fmt: skip
     of_study = _given(methods=names(methods), vary=_sweep(vary), new_x=new_x or None)

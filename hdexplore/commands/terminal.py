@@ -5,6 +5,9 @@ import io
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
+
+_COMPILING = "Compiling. This happens once after installing, and later runs are much quicker."
 
 
 def names(options: Sequence[str] | None) -> list[str] | None:
@@ -33,12 +36,14 @@ def bar() -> Iterator[Callable[[float, str], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
+    from hdexplore.launch import on_compiling
+
     console = Console(stderr=True)
+    announce = cache(lambda: console.out(_COMPILING) if console.is_terminal else None)
     label = TextColumn("{task.description}", markup=False)
     parts = BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), label
-    with Progress(
-        *parts, console=console, transient=True, disable=not console.is_terminal
-    ) as shown:
+    shown = Progress(*parts, console=console, transient=True, disable=not console.is_terminal)
+    with shown, on_compiling(announce):
         task = shown.add_task("", total=1)
 
         def advance(share: float, step: str) -> None:

@@ -7,15 +7,12 @@ import hdexplore as hd
 from hdexplore.compute.keys import digest, of_data
 from hdexplore.jobs import Request
 from hdexplore.methods.checks import missing
-from hdexplore.methods.checks.residuals import DRAWS
 from hdexplore.methods.networks import nodes
-from hdexplore.methods.networks.network import ISING_NODES
-
-_DRAWS_PAST_ALPHA = 4  # An adjusted p-value has to be able to reach α.
+from hdexplore.report import calls
 
 
 def residual_tests(data: hd.Dataset, alpha: float, **settings: Any) -> Request[hd.ResidualTests]:
-    draws = max(DRAWS, round(_DRAWS_PAST_ALPHA / alpha) - 1)
+    draws = calls.draws_for(alpha)
     return of_data("Residual tests", hd.residual_tests, data, draws=draws, **settings)
 
 
@@ -23,8 +20,8 @@ def columns_with_gaps(data: hd.Dataset) -> Request[list[str]]:
     return of_data("Missing values", lambda d: list(missing.columns_with_gaps(d).index), data)
 
 
-def gaps_near(data: hd.Dataset, variables: list[str], count: int) -> Request[tuple[str, ...]]:
-    return of_data("Choosing the gaps", missing.gaps_near, data, variables=variables, count=count)
+def gaps_to_vary(source: Request[hd.Intervals], fit: hd.Intervals) -> Request[list[str]]:
+    return Request("Choosing the gaps", source.key, partial(calls.gaps_to_vary, fit))
 
 
 def missing_sensitivity(data: hd.Dataset, **settings: Any) -> Request[hd.MissingSensitivity]:
@@ -51,8 +48,6 @@ def network_of_findings(
 
 
 def _network(data: hd.Dataset, variables: nodes.Chosen, model: str, method: str) -> hd.Network:
-    """The model "automatic" is Ising's if every node has two values and it can hold them all."""
-    if model == "automatic":
-        model = "ising" if nodes.all_binary(data, variables, ISING_NODES.value) else "gaussian"
-    function = hd.ising_network if model == "ising" else hd.gaussian_network
-    return function(data, variables, method=method)
+    function = calls.network_function(data, variables, model)
+    network: hd.Network = calls.Call(function, {"variables": variables, "method": method})(data)
+    return network

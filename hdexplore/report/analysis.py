@@ -1,6 +1,6 @@
 """Run what some settings describe, and turn the results into files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hdexplore import work
 from hdexplore.charts.dendrogram import findings_table
@@ -14,6 +14,7 @@ from hdexplore.methods.hierarchy import hierarchical_test
 from hdexplore.methods.marginal import marginal_scan
 from hdexplore.methods.named_group import group_test
 from hdexplore.methods.regions import to_bed
+from hdexplore.report import further
 from hdexplore.report.document import Results, document
 from hdexplore.report.paragraph import Methods, describe
 from hdexplore.report.saving import Files
@@ -36,6 +37,9 @@ GENOME_FILES = {
 }
 """What genotypes add."""
 
+FURTHER_FILES = {method.file: method.holds for method in further.FURTHER.values()}
+"""What the further methods add, if they are asked for and apply."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Report(Files):
@@ -50,8 +54,8 @@ class Report(Files):
     def of(cls, settings: Settings, results: Results) -> "Report":
         """Write up results that were computed under `settings`."""
         test, fit = results.test, results.fit
-        methods = describe(settings, test, fit, results.scan)
-        code = script(settings, genotypes=results.scan is not None)
+        methods = describe(settings, test, fit, results.scan, results.further)
+        code = script(settings, results.further, genotypes=results.scan is not None)
         texts = {
             "report.html": document(settings, results, methods, code),
             "methods.txt": str(methods),
@@ -65,6 +69,9 @@ class Report(Files):
         if results.loci is not None:
             files["findings.bed"] = to_bed(test.findings).encode(errors="replace")
             files["loci.csv"] = to_csv(results.loci)
+        for outcome in results.further:
+            if outcome.part:
+                files[outcome.method.file] = to_csv(outcome.part.csv)
         return cls(settings, results, methods, files)
 
 
@@ -73,7 +80,8 @@ def analyse(
 ) -> Report:
     """Run both tests and the path under `settings`, or with the defaults, and write them up.
 
-    Genotypes get the marginal scan in the place of the path.
+    Genotypes get the marginal scan in the place of the path. A further method that the settings
+    ask for and that does not apply has its reason in the report.
 
     >>> import hdexplore as hd
     >>> report = analyse(hd.simulate(n=100, p=50, active=1, design="independent"))
@@ -84,26 +92,37 @@ def analyse(
         settings = Settings.of(data)
     elif mismatch := settings.mismatch(data):
         raise DataError(mismatch)
-    keywords = settings.methods
+    asked = {key: given for key, given in settings.methods.items() if key in further.FURTHER}
+    for key, given in asked.items():
+        further.FURTHER[key].check(data, given)
+    step, outcomes = 0.93 / (1 + len(asked)), []
     with work.running(progress):
-        with work.stage("Hierarchical test", 0, 0.35):
-            test = hierarchical_test(data, settings.alpha, **keywords["hierarchy"])
-        with work.stage("Intervals", 0.35, 0.8):
-            fit = desparsified_lasso(data, **keywords["intervals"])
-        path = cv = scan = None
-        if data.genotypes is None:
-            with work.stage(None, 0.8, 0.83):
-                path = estimator_path(data, **keywords["path"])
-            with work.stage(None, 0.83, 0.9):
-                cv = cross_validate_estimator(data, **keywords["path"])
-        else:
-            with work.stage(None, 0.8, 0.9):
-                scan = marginal_scan(data)
-        with work.stage(None, 0.9, 0.93):
-            group = (
-                group_test(data, **keywords["group"]) if keywords["group"]["variables"] else None
-            )
+        with work.stage(None, 0, step):
+            results = _usual_results(data, settings)
+        for k, (key, given) in enumerate(asked.items(), 1):
+            with work.stage(further.FURTHER[key].title, k * step, (k + 1) * step):
+                outcomes.append(further.run(key, given, results.test, results.fit))
         with work.stage("Writing the report", 0.93, 1):
-            report = Report.of(settings, Results(test, fit, path, cv, group, scan))
+            report = Report.of(settings, replace(results, further=tuple(outcomes)))
         work.report(1)
     return report
+
+
+def _usual_results(data: Dataset, settings: Settings) -> Results:
+    keywords = settings.methods
+    with work.stage("Hierarchical test", 0, 0.38):
+        test = hierarchical_test(data, settings.alpha, **keywords["hierarchy"])
+    with work.stage("Intervals", 0.38, 0.86):
+        fit = desparsified_lasso(data, **keywords["intervals"])
+    path = cv = scan = None
+    if data.genotypes is None:
+        with work.stage(None, 0.86, 0.89):
+            path = estimator_path(data, **keywords["path"])
+        with work.stage(None, 0.89, 0.97):
+            cv = cross_validate_estimator(data, **keywords["path"])
+    else:
+        with work.stage(None, 0.86, 0.97):
+            scan = marginal_scan(data)
+    with work.stage(None, 0.97, 1):
+        group = group_test(data, **keywords["group"]) if keywords["group"]["variables"] else None
+    return Results(test, fit, path, cv, group, scan)

@@ -14,7 +14,7 @@ from hdexplore.charts.curves import error_curve, path_plot
 from hdexplore.charts.dendrogram import findings_table
 from hdexplore.charts.findings import answer
 from hdexplore.charts.manhattan import locus_plot, manhattan
-from hdexplore.data.wording import percent
+from hdexplore.data.wording import percent, without_keywords
 from hdexplore.methods.catalogue import ESTIMATORS, GROUP_STATISTICS
 from hdexplore.methods.contrast import locus
 from hdexplore.methods.cross_validation import CrossValidation
@@ -25,12 +25,14 @@ from hdexplore.methods.named_group import GroupTestResult
 from hdexplore.methods.path import LassoPath
 from hdexplore.methods.regions import VAGUE, placed
 from hdexplore.report import pictures
+from hdexplore.report.further import Outcome
 from hdexplore.report.markup import columns, render
 from hdexplore.report.paragraph import Methods
 from hdexplore.report.settings import Settings, source_title
 
 _FEWEST_ROWS, _MOST_DRAWN, _MOST_ROWS = 12, 50, 500
 _MOST_LOCI, _MOST_ZOOMED = 40, 5
+_FURTHER_ROWS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,7 @@ class Results:
     """What a report is made from. `group` is the test of a named group, if there is one.
 
     A table has a `path` and its `cv`. Genotypes have a `scan` in their place, as a whole path would
-    take far longer than both tests.
+    take far longer than both tests. `further` has the methods that were asked for besides.
     """
 
     test: HierarchicalTest
@@ -47,6 +49,7 @@ class Results:
     cv: CrossValidation | None
     group: GroupTestResult | None = None
     scan: MarginalScan | None = None
+    further: tuple[Outcome, ...] = ()
 
     @cached_property
     def loci(self) -> pd.DataFrame | None:
@@ -73,6 +76,8 @@ def document(settings: Settings, results: Results, methods: Methods, script: str
     if results.scan is not None and results.loci is not None:
         genome_part, drawn = _genome(results.scan, test, results.loci)
         figures |= drawn
+    for outcome in results.further:
+        figures |= {name: figure for name, _, figure in _figures(outcome)}
     return render(
         "report.html",
         data=data,
@@ -80,12 +85,14 @@ def document(settings: Settings, results: Results, methods: Methods, script: str
         source=source_title(settings.origin),
         alpha=percent(test.alpha),
         about=[answers.describe(data), answers.describe_truth(data)],
+        notes=list(map(without_keywords, data.notes)),
         genome=genome_part,
         hierarchy=_hierarchy(results),
         intervals=_intervals(results, table, min(count, _MOST_ROWS)),
         group=results.group and _group(results.group),
         estimator=ESTIMATORS[settings.methods["path"]["estimator"]].title,
         cv=results.cv,
+        further=[_further(outcome) for outcome in results.further],
         methods=methods,
         script=script,
         tree=pictures.tree_parts(test),
@@ -143,6 +150,29 @@ def _intervals(results: Results, table: pd.DataFrame, count: int) -> dict[str, A
         "tested": len(table),
         "disagreements": verdicts.disagreements(fit, results.test),
         "notes": verdicts.interval_notes(fit),
+    }
+
+
+def _figures(outcome: Outcome) -> list[tuple[str, str, go.Figure]]:
+    """The name, the caption and the figure of each of its charts."""
+    drawn = outcome.part.figures.items() if outcome.part else ()
+    return [(outcome.key + f"-{k}" * (k > 1), *each) for k, each in enumerate(drawn, 1)]
+
+
+def _further(outcome: Outcome) -> dict[str, Any]:
+    part, tables = outcome.part, {}
+    if part:
+        tables = {title: table for title, table in part.tables.items() if len(table)}
+    return {
+        "key": outcome.key,
+        "method": outcome.method,
+        "reason": outcome.reason,
+        "part": part,
+        "charts": [(name, caption) for name, caption, _ in _figures(outcome)],
+        "tables": [
+            (title, columns(table.head(_FURTHER_ROWS)), max(len(table) - _FURTHER_ROWS, 0))
+            for title, table in tables.items()
+        ],
     }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,12 @@ from hdexplore.charts.tables import HEADINGS
 from hdexplore.data.wording import listing
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_MOST_NAMES = 40
+_MOST_NAMES, _MOST_VARIANTS = 40, 2
+_UNBROKEN = 16  # characters
 _P_VALUE, _PLACE = "#.2g", ",.0f"
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_DIGITS = {"p_value": _P_VALUE, "p_adjusted": _P_VALUE, "r_squared": ".3f"}
-_DIGITS |= dict.fromkeys(("p_marginal", "p_overall"), _P_VALUE)
+_DIGITS = {"p_value": _P_VALUE, "p_adjusted": _P_VALUE, "r_squared": ".3f", "frequency": ".2f"}
+_DIGITS |= dict.fromkeys(("p_marginal", "p_overall", "p_rival", "naive_p_value"), _P_VALUE)
 _DIGITS |= dict.fromkeys(("position", "start", "end"), _PLACE)
 
 _environment = Environment(
@@ -41,14 +43,22 @@ class Column:
     cells: list[str]
     numeric: bool
 
+    @cached_property
+    def kind(self) -> str:
+        """Its class in the style sheet. Only "words" are wrapped."""
+        if self.numeric:
+            return "number"
+        return "words" if max(map(len, self.cells)) > _UNBROKEN else "word"
+
 
 def columns(table: pd.DataFrame, headings: Mapping[str, str] = HEADINGS) -> list[Column]:
     """A table as it is read: rounded, with its index if that has a name, and no blank column."""
     parts = [(table.index.name, table.index.to_series())] if table.index.name else []
+    most = _MOST_VARIANTS if "lead" in table else _MOST_NAMES  # Variants are known by their place.
     every = [
         Column(
             headings.get(str(name), str(name)),
-            [_cell(value, _DIGITS.get(str(name), "#.3g")) for value in values],
+            [_cell(value, _DIGITS.get(str(name), "#.3g"), most) for value in values],
             is_numeric_dtype(values),
         )
         for name, values in [*parts, *table.items()]
@@ -56,9 +66,9 @@ def columns(table: pd.DataFrame, headings: Mapping[str, str] = HEADINGS) -> list
     return [column for column in every if any(column.cells)]
 
 
-def _cell(value: Any, digits: str) -> str:
+def _cell(value: Any, digits: str, most: int) -> str:
     if isinstance(value, tuple):
-        return ", ".join(value) if len(value) <= _MOST_NAMES else listing(value)
+        return ", ".join(value) if len(value) <= most else listing(value, min(most, 5))
     if pd.isna(value):
         return ""
     if isinstance(value, float):

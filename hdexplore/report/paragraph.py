@@ -1,7 +1,7 @@
 """The methods paragraph, from the sentences and references in methods.toml."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from hdexplore.methods.catalogue import GROUP_STATISTICS, HIERARCHY_METHODS, INT
 from hdexplore.methods.hierarchy import HierarchicalTest
 from hdexplore.methods.intervals import Intervals
 from hdexplore.methods.marginal import MarginalScan
+from hdexplore.report.further import Outcome
 from hdexplore.report.settings import Settings
 
 WORDS = tomllib.loads(Path(__file__).with_name("methods.toml").read_text("utf-8"))
@@ -32,7 +33,11 @@ class Methods:
 
 
 def describe(
-    settings: Settings, test: HierarchicalTest, fit: Intervals, scan: MarginalScan | None = None
+    settings: Settings,
+    test: HierarchicalTest,
+    fit: Intervals,
+    scan: MarginalScan | None = None,
+    further: Sequence[Outcome] = (),
 ) -> Methods:
     """Say what was done to reach these results."""
     citations = {key: cited for key, (cited, _) in WORDS["references"].items()}
@@ -42,6 +47,10 @@ def describe(
         factor = f"The genomic inflation factor was {scan.inflation:.2f}."
         templates += [WORDS["genome"]["scan"], factor]
     sentences = [template.format(**values) for template in templates]
+    for outcome in further:
+        own = list(_further_templates(outcome))
+        sentences += [template.format(result=outcome.result, **values) for template in own]
+        templates += own
     cited = [
         full for key, (_, full) in WORDS["references"].items() if f"{{{key}}}" in "".join(templates)
     ]
@@ -55,6 +64,9 @@ def _about_data(settings: Settings, data: Dataset) -> Iterator[str]:
     if data.family == "binomial":
         event = f"{response} = {short(data.event or '1')} ({counted(int(data.y.sum()), 'event')})"
         response, model = f"the odds of {event}", "logistic"
+    elif data.status is not None:
+        events = counted(int(data.status.sum()), "event")
+        response, model = f"the hazard that ends {response} ({events})", "Cox"
     covariates = listing(data.covariates.columns, _MOST_COVARIATES)
     yield (
         f"We related {response} to {counted(data.p, data.noun)} in {data.n:,} samples by a "
@@ -90,12 +102,17 @@ def _about_data(settings: Settings, data: Dataset) -> Iterator[str]:
 
 def _templates(settings: Settings, test: HierarchicalTest, fit: Intervals) -> Iterator[str]:
     """The sentences on the methods, with their citations and α still to be filled in."""
+    if fit.data.status is not None:
+        yield WORDS["survival"][fit.data.ties]
     model = WORDS["default"]["model"]
     method = "least-squares" if fit.least_squares else fit.method
     said = _at_penalty(model, fit) if method == "default" else None
     if said:
         yield said
-    yield _at_penalty(WORDS["intervals"][method], fit)
+    sandwich = fit.data.family == "gaussian" or fit.data.groups is not None
+    yield _at_penalty(WORDS["intervals"][method], fit).replace(
+        "{errors}", WORDS["default"]["sandwich"] * sandwich
+    )
     kind = "simultaneous" if fit.simultaneous else "individual"
     yield (
         f"The intervals are {kind}, at level {fit.level:g}, and the p-values were adjusted for all "
@@ -122,6 +139,18 @@ def _templates(settings: Settings, test: HierarchicalTest, fit: Intervals) -> It
             f"One group of {counted(len(group['variables']), 'variable')}, named by the analyst, "
             f"was tested on its own ({statistic}), without adjustment."
         )
+
+
+def _further_templates(outcome: Outcome) -> Iterator[str]:
+    """Nothing is said of a method that was not run."""
+    if outcome.call is None:
+        return
+    method, result = outcome.method, outcome.result
+    yield from filter(None, (WORDS[outcome.key][key.format(result)] for key in method.sentences))
+    if "lam" in outcome.call.keywords:
+        yield f"The Lasso ran {WORDS['penalty']['given'].format(lam=f'{result.lam:.3g}')}."
+    if method.methods and not (choice := method.methods[result.method]).vouched:
+        yield choice.assumes
 
 
 def _at_penalty(template: str, result: HierarchicalTest | Intervals) -> str:

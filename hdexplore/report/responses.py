@@ -8,7 +8,7 @@ from plotly.offline import get_plotlyjs
 from hdexplore.charts import bundle
 from hdexplore.charts import responses as words
 from hdexplore.charts.tables import to_csv
-from hdexplore.data.wording import percent
+from hdexplore.data.wording import percent, without_keywords
 from hdexplore.methods.regions import to_bed
 from hdexplore.methods.responses import ManyResponses
 from hdexplore.report.markup import columns, render
@@ -69,7 +69,8 @@ def _document(settings: Settings, result: ManyResponses, code: str) -> str:
         findings=columns(findings.head(_MOST_ROWS)),
         more=max(len(findings) - _MOST_ROWS, 0),
         responses=columns(result.responses.drop(columns="problem")),
-        notes=result.notes,
+        notes={name: list(map(without_keywords, own)) for name, own in result.notes.items()},
+        noun="variant" if "chromosome" in result.findings else "variable",
         script=code,
         figures={} if findings.empty else {"overview": bare(words.overview_grid(result))},
         saving=Markup(bundle.sources("save")[2]),

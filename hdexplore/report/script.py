@@ -1,11 +1,13 @@
 """A Python script that repeats an analysis. Users' text enters it only as literals."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pprint import pformat
 from textwrap import indent
 from typing import Any
 
 from hdexplore.data import Origin
+from hdexplore.methods.hierarchy import HierarchicalTest
+from hdexplore.report.further import Outcome
 from hdexplore.report.settings import Settings
 from hdexplore.version import VERSION
 
@@ -29,7 +31,7 @@ if digest(data) != {digest!r}:
 {calls}
 
 # The whole tables are test.findings and fit.table. For a chart, call fit.plot().show().
-print(data, {results}, sep="\\n\\n")
+{printing}
 '''
 
 
@@ -51,7 +53,7 @@ print(result)
 '''
 
 
-def script(settings: Settings, *, genotypes: bool = False) -> str:
+def script(settings: Settings, further: Sequence[Outcome] = (), *, genotypes: bool = False) -> str:
     """The text of analysis.py."""
     if settings.responses:
         return _responses_script(settings)
@@ -74,13 +76,18 @@ def script(settings: Settings, *, genotypes: bool = False) -> str:
         calls["cv"] = ("cross_validate_estimator", methods["path"])
     if methods["group"]["variables"]:
         calls["group"] = ("group_test", methods["group"])
+    calls |= {each.key: (each.call.function, each.call.keywords) for each in further if each.call}
+    lines = [_call(result, *call, "data") for result, call in calls.items()]
+    lines += [
+        f"# {each.method.title}: not run, see report.html." for each in further if each.reason
+    ]
     return _SCRIPT.format(
         version=VERSION,
         usage=usage,
         load=load,
         digest=settings.digest,
-        calls="\n".join(_call(result, *call, "data") for result, call in calls.items()),
-        results=", ".join(calls),
+        calls="\n".join(lines),
+        printing=_wrapped("print", ["data", *calls, r'sep="\n\n"']),
     )
 
 
@@ -105,10 +112,20 @@ def _load(origin: Origin) -> str:
     return f"{_load(origin.base)}\n{_call('data', 'simulate', keywords, 'design=data')}"
 
 
+def _literal(value: object) -> str:
+    if isinstance(value, HierarchicalTest):
+        return "test"
+    return pformat(value, sort_dicts=False)
+
+
 def _call(result: str, function: str, keywords: Mapping[str, Any], *first: str) -> str:
-    arguments = [*first, *(f"{k}={pformat(v, sort_dicts=False)}" for k, v in keywords.items())]
-    line = f"{result} = hd.{function}({', '.join(arguments)})"
+    arguments = [*first, *(f"{k}={_literal(v)}" for k, v in keywords.items())]
+    return _wrapped(f"{result} = hd.{function}", arguments)
+
+
+def _wrapped(start: str, arguments: Sequence[str]) -> str:
+    line = f"{start}({', '.join(arguments)})"
     if len(line) <= _WIDTH and "\n" not in line:
         return line
     lines = indent("".join(f"{argument},\n" for argument in arguments), "    ")
-    return f"{result} = hd.{function}(\n{lines})"
+    return f"{start}(\n{lines})"

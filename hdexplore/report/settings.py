@@ -1,9 +1,4 @@
-"""settings.json: all that it takes to repeat an analysis, given the data.
-
-A file of format 1 has to open in every later release, so nothing here follows the library's
-signatures or defaults by itself. The tables below may gain keywords. None may be dropped or change
-its meaning: that takes a new format, and a function that turns the old one into it.
-"""
+"""settings.json: all that it takes to repeat an analysis, given the data."""
 
 import json
 from collections.abc import Mapping
@@ -18,76 +13,13 @@ from hdexplore.data.wording import counted, short
 from hdexplore.errors import DataError
 from hdexplore.methods.model import checked_share
 from hdexplore.methods.responses import ManyResponses, responses_digest
+from hdexplore.report.keywords import DATA, DEFAULTS, FILE, KEYWORDS, Kinds, completed
 from hdexplore.version import VERSION
 
 FORMAT = 1
 MOST_BYTES = 32 << 20
 
 _DAMAGED = "The settings file is damaged: "
-
-_Kinds = tuple[type, ...]
-_NONE: _Kinds = (type(None),)
-_TEXT: _Kinds = (str,)
-_FLAG: _Kinds = (bool,)
-_WHOLE: _Kinds = (int,)
-_NUMBER: _Kinds = (int, float)
-_NAMES: _Kinds = (list,)
-_SECTION: _Kinds = (dict,)
-
-_FILE = {
-    "format": _WHOLE,
-    "hdexplore": _TEXT,
-    "data": _SECTION,
-    "alpha": _NUMBER,
-    "intervals": _SECTION,
-    "hierarchy": _SECTION,
-    "path": _SECTION,
-    "group": _SECTION,
-    "responses": _NAMES,
-    "overall": _FLAG,
-}
-_DATA = {"digest": _TEXT, "samples": _WHOLE, "variables": _WHOLE, "origin": _SECTION + _NONE}
-KEYWORDS: dict[str, dict[str, _Kinds]] = {
-    "intervals": {
-        "variables": _NAMES + _NONE,
-        "level": _NUMBER,
-        "method": _TEXT,
-        "adjustment": _TEXT + _NONE,
-        "simultaneous": _FLAG,
-        "lam": _NUMBER + _NONE,
-        "lam_nodewise": _NUMBER + _NONE,
-        "noise": _TEXT + _NONE,
-        "draws": _WHOLE + _NONE,
-        "multipliers": _TEXT + _NONE,
-        "mu": _NUMBER + _NONE,
-        "lam_ridge": _NUMBER + _NONE,
-        "rng": _WHOLE,
-    },
-    "hierarchy": {
-        "method": _TEXT,
-        "tree": _TEXT + _NAMES + _SECTION,
-        "rule": _TEXT + _NONE,
-        "shaffer": _FLAG,
-        "lam": _NUMBER + _NONE,
-        "draws": _WHOLE + _NONE,
-        "rng": _WHOLE,
-    },
-    "path": {"estimator": _TEXT},
-    "group": {
-        "variables": _NAMES,
-        "statistic": _TEXT,
-        "lam": _NUMBER + _NONE,
-        "draws": _WHOLE + _NONE,
-        "rng": _WHOLE,
-    },
-}
-# Always written out, so that a later change of a default cannot change what a file means.
-DEFAULTS: dict[str, dict[str, Any]] = {
-    "intervals": {"method": "default", "level": 0.95, "simultaneous": False, "rng": 0},
-    "hierarchy": {"method": "default", "tree": "average", "shaffer": True, "rng": 0},
-    "path": {"estimator": "lasso"},
-    "group": {"variables": [], "statistic": "default", "rng": 0},
-}
 
 
 def source_title(origin: Origin | None) -> str:
@@ -110,6 +42,7 @@ class Settings:
         origin: How the data were read or simulated, if that is known.
         methods: The keywords of `desparsified_lasso` under "intervals", of `hierarchical_test`
             under "hierarchy", of `estimator_path` under "path" and of `group_test` under "group".
+            A key of `further.FURTHER` adds that method, with its keywords.
         version: The release that ran it.
         responses: The names, if it is an analysis of many, and `overall` whether α holds over all.
     """
@@ -162,8 +95,8 @@ class Settings:
         """
         file = _parsed(content)
         check = _Check(file.get("hdexplore"))
-        check.section(file, "the file", _FILE, ("hdexplore", "data", "alpha"))
-        data = check.section(file["data"], "data", _DATA, ("digest", "samples", "variables"))
+        check.section(file, "the file", FILE, ("hdexplore", "data", "alpha"))
+        data = check.section(file["data"], "data", DATA, ("digest", "samples", "variables"))
         if not 0 < file["alpha"] < 1:
             _damaged(f"alpha is {short(str(file['alpha']))}, and must lie between 0 and 1")
         if any(type(name) is not str for name in file.get("responses", ())):
@@ -175,8 +108,9 @@ class Settings:
             check.origin(data.get("origin")),
             file["alpha"],
             {
-                key: usual | check.keywords(file.get(key, {}), key)
-                for key, usual in DEFAULTS.items()
+                key: completed(key, check.keywords(file.get(key, {}), key))
+                for key in KEYWORDS
+                if key in DEFAULTS or key in file
             },
             file["hdexplore"],
             tuple(file.get("responses", ())),
@@ -268,7 +202,7 @@ class _Check:
         self,
         values: dict[str, Any],
         name: str,
-        kinds: Mapping[str, _Kinds],
+        kinds: Mapping[str, Kinds],
         required: tuple[str, ...] = (),
     ) -> dict[str, Any]:
         for key, value in values.items():
@@ -288,7 +222,7 @@ class _Check:
                 _damaged(f"“{key}” in {name} must be a list of names")
         if values.get("rng", 0) < 0:
             _damaged(f"“rng” in {name} cannot be negative")
-        return {key: value for key, value in values.items() if value is not None}
+        return values
 
     def origin(self, values: dict[str, Any] | None) -> Origin | None:
         try:

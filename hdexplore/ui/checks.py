@@ -7,25 +7,17 @@ import streamlit as st
 from hdexplore.charts import check_plots, checks
 from hdexplore.compute import checks as compute
 from hdexplore.methods.checks.residuals import RESIDUAL_METHODS
-from hdexplore.ui import analyses, controls, figures, search, settings, state, tables, text, waiting
-
-_VARIED_BY_DEFAULT = 4
-_WATCHED = 5
+from hdexplore.report.calls import support
+from hdexplore.ui import analyses, controls, figures, settings, state, tables, text, waiting
 
 
 def lead(reading: checks.Reading) -> None:
     text.lead(reading.answer, f"{reading.advice} {reading.caveat}".strip())
 
 
-def chosen_variables(key: str, label: str, placeholder: str) -> tuple[str, ...]:
-    options = search.options(key)
-    options.update(label=label, label_visibility="visible", placeholder=placeholder)
-    return tuple(st.multiselect(**options, select_all=False))
-
-
-def choice(key: str, label: str, titles: dict[str, str]) -> str:
+def choice(label: str, analysis: str, name: str, titles: dict[str, str]) -> str:
     return st.selectbox(
-        label, list(titles), format_func=titles.__getitem__, key=key, persist_state="session"
+        label, list(titles), format_func=titles.__getitem__, **controls.bound(analysis, name)
     )
 
 
@@ -34,8 +26,10 @@ def residuals() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         axis = st.container()
         with st.popover("Settings", icon=":material/tune:"), st.container(width=controls.WIDTH):
-            method = choice("residual_method", "Method", controls.titles(RESIDUAL_METHODS))
-            group = chosen_variables("residual_group", "Also test a group", "Choose its variables")
+            method = choice("Method", "residuals", "method", controls.titles(RESIDUAL_METHODS))
+            group = controls.variables(
+                "Also test a group", "Choose its variables", "residuals", "group"
+            )
     with opening:
         tests = waiting.result(compute.residual_tests(data, alpha, group=group, method=method))
         lead(checks.of_residuals(tests, alpha))
@@ -62,19 +56,14 @@ def missing_values() -> None:
         if not gappy:
             lead(checks.NO_GAPS)
             return
-    chosen = st.multiselect(
-        "Columns whose gaps are varied",
-        gappy,
-        placeholder="Those closest to the strongest variables",
-        select_all=False,
-        key=state.data_key("varied"),
-        persist_state="session",
+    usual = "Those closest to the strongest variables"
+    chosen = controls.among(
+        "Columns whose gaps are varied", gappy, "missing", "columns", placeholder=usual
     )
     with opening:
         if not chosen:
             fit = analyses.intervals() or st.stop()
-            strongest = list(fit.table.nsmallest(_WATCHED, "p_value").index)
-            chosen = list(waiting.result(compute.gaps_near(data, strongest, _VARIED_BY_DEFAULT)))
+            chosen = waiting.result(compute.gaps_to_vary(analyses.intervals_request(), fit))
         same = {key: settings.of("intervals")[key] for key in ("method", "level")}
         result = waiting.result(compute.missing_sensitivity(data, columns=chosen, **same))
         result = replace(result, alpha=state.alpha())
@@ -95,18 +84,17 @@ def missing_values() -> None:
 def design() -> None:
     data, opening = state.data(), st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        named = chosen_variables("support", "Suppose that these matter", "The strongest variables")
+        named = controls.variables(
+            "Suppose that these matter", "The strongest variables", "design", "support"
+        )
         use_truth = data.truth is not None and st.toggle(
             "Use the true effects",
             disabled=bool(named),
-            key="true_support",
-            persist_state="session",
+            **controls.bound("design", "truth"),
         )
     with opening:
-        truth = (
-            data.truth[data.truth != 0].to_dict() if data.truth is not None and use_truth else None
-        )
-        result = waiting.result(compute.design_diagnostics(data, named or truth))
+        chosen = support(data, named, truth=use_truth)
+        result = waiting.result(compute.design_diagnostics(data, chosen))
         lead(checks.of_design(result))
 
     if len(result.table):

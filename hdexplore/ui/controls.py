@@ -22,12 +22,15 @@ OWN_TREE = Choice(
 )
 
 
-def _bound(analysis: str, name: str, stand_ins: Mapping[str, Any] | None = None) -> dict[str, Any]:
+def bound(
+    analysis: str, name: str, stand_ins: Mapping[str, Any] | None = None, key: str = ""
+) -> dict[str, Any]:
     """The arguments that tie a widget to a setting.
 
     `stand_ins` are options that stand for a value which a widget cannot hold, such as None.
+    `key` tells apart several widgets of one setting.
     """
-    key, stand_ins = f"{analysis}-{name}", stand_ins or {}
+    key, stand_ins = key or f"{analysis}-{name}", stand_ins or {}
     value = settings.of(analysis)[name]
     shown = next((option for option, meant in stand_ins.items() if meant == value), value)
     if st.session_state.get(key) != shown:
@@ -48,19 +51,20 @@ def titles(choices: Mapping[str, Choice]) -> dict[str, str]:
     }
 
 
-def _choose(
+def choose(
     label: str,
     analysis: str,
     name: str,
     choices: Mapping[str, Choice],
     stand_ins: Mapping[str, Any] | None = None,
 ) -> None:
+    """A list of choices for a setting, with what the chosen one assumes."""
     with st.container(gap="xxsmall"):
         chosen = st.selectbox(
             label,
             list(choices),
             format_func=titles(choices).__getitem__,
-            **_bound(analysis, name, stand_ins),
+            **bound(analysis, name, stand_ins),
         )
         st.caption(choices[chosen].assumes)
 
@@ -70,7 +74,7 @@ def _choose_or_leave(
 ) -> None:
     """`own` says what the method does if it is left to choose."""
     automatic = {_AUTOMATIC: Choice("The method's own", own)}
-    _choose(label, analysis, name, {**automatic, **choices}, {_AUTOMATIC: None})
+    choose(label, analysis, name, {**automatic, **choices}, {_AUTOMATIC: None})
 
 
 def _sentence(choice: Choice) -> str:
@@ -84,12 +88,12 @@ def estimator() -> None:
         format_func=lambda key: catalogue.ESTIMATORS[key].title,
         required=True,
         label_visibility="collapsed",
-        **_bound("path", "estimator"),
+        **bound("path", "estimator"),
     )
 
 
 def intervals() -> None:
-    _choose("Method", "intervals", "method", catalogue.INTERVAL_METHODS)
+    choose("Method", "intervals", "method", catalogue.INTERVAL_METHODS)
     method = catalogue.INTERVAL_METHODS[settings.of("intervals")["method"]]
     own = _sentence(catalogue.ADJUSTMENTS[method.adjustments[0]])
     _choose_or_leave("Adjustment", "intervals", "adjustment", catalogue.ADJUSTMENTS, own)
@@ -98,18 +102,18 @@ def intervals() -> None:
         settings.LEVELS,
         format_func=percent,
         required=True,
-        **_bound("intervals", "level"),
+        **bound("intervals", "level"),
     )
     st.toggle(
         "Simultaneous intervals",
         help="Wider intervals, whose level holds for all variables at once.",
-        **_bound("intervals", "simultaneous"),
+        **bound("intervals", "simultaneous"),
     )
 
 
 def hierarchy() -> None:
     chosen = settings.of("hierarchy")
-    _choose("Method", "hierarchy", "method", catalogue.HIERARCHY_METHODS)
+    choose("Method", "hierarchy", "method", catalogue.HIERARCHY_METHODS)
     own = "It shares α among the groups in a way of its own."
     if settings.has_sets():
         own = _sentence(catalogue.ADJUSTMENTS["holm"])
@@ -120,9 +124,9 @@ def hierarchy() -> None:
     if not isinstance(chosen["tree"], str):  # Kept, so that one can try another tree and return.
         st.session_state.own_tree = chosen["tree"]
     if grouping := st.session_state.get("own_tree"):
-        _choose("Tree", "hierarchy", "tree", {**catalogue.TREES, _OWN: OWN_TREE}, {_OWN: grouping})
+        choose("Tree", "hierarchy", "tree", {**catalogue.TREES, _OWN: OWN_TREE}, {_OWN: grouping})
     else:
-        _choose("Tree", "hierarchy", "tree", catalogue.TREES)
+        choose("Tree", "hierarchy", "tree", catalogue.TREES)
     _upload_grouping()
 
 
@@ -152,10 +156,22 @@ def _upload_grouping() -> None:
         st.error(text.plain(f"{problem} The tree is unchanged."), icon=":material/error:")
 
 
-def named_group() -> None:
-    listed = search.options("group")
+def variables(label: str, placeholder: str, analysis: str, name: str) -> list[str]:
+    """A box for a setting that names variables."""
+    listed = search.options(analysis)
     del listed["key"], listed["persist_state"]
-    listed.update(label="Variables of the group", placeholder="Add a variable to the group")
-    st.multiselect(**listed, **_bound("group", "variables"), select_all=False)
+    listed.update(label=label, label_visibility="visible", placeholder=placeholder)
+    return st.multiselect(**listed, **bound(analysis, name), select_all=False)
+
+
+def among(label: str, options: list[str], analysis: str, name: str, **more: Any) -> list[str]:
+    """A box for a setting that lists some of `options`. Any others are dropped from it."""
+    chosen = settings.of(analysis)
+    chosen[name] = [each for each in chosen[name] if each in options]
+    return st.multiselect(label, options, **bound(analysis, name), select_all=False, **more)
+
+
+def named_group() -> None:
+    variables("Variables of the group", "Add a variable to the group", "group", "variables")
     with st.container(width=WIDTH):
-        _choose("Statistic", "group", "statistic", catalogue.GROUP_STATISTICS)
+        choose("Statistic", "group", "statistic", catalogue.GROUP_STATISTICS)

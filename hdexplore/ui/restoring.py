@@ -9,13 +9,16 @@ from typing import Any, cast
 import streamlit as st
 
 from hdexplore import compute, limits
-from hdexplore.data.wording import percent, short
+from hdexplore.data.reading.genotypes.fileset import usual_names
+from hdexplore.data.wording import listing, percent
 from hdexplore.errors import DataError
-from hdexplore.report.settings import DEFAULTS, MOST_BYTES, Settings, source_title
+from hdexplore.report.further import FURTHER
+from hdexplore.report.keywords import DEFAULTS, FURTHER_DEFAULTS
+from hdexplore.report.settings import MOST_BYTES, Settings, source_title
 from hdexplore.ui import loading, settings, state, text
 from hdexplore.ui.sources.files import receive
 
-_TAKE_LAMBDA = ("intervals", "hierarchy", "group")
+_TAKE_LAMBDA = ("intervals", "hierarchy", "group", "post_selection")
 
 
 def methods() -> dict[str, dict[str, Any]]:
@@ -23,7 +26,8 @@ def methods() -> dict[str, dict[str, Any]]:
     keywords = settings.export()
     for analysis in _TAKE_LAMBDA:
         keywords[analysis]["lam"] = state.lambda_for_tests()
-    return keywords
+    further = [key for key in FURTHER if key in keywords["report"]["further"]]
+    return {analysis: keywords[analysis] for analysis in (*DEFAULTS, *further)}
 
 
 def settle() -> None:
@@ -51,7 +55,7 @@ def form() -> None:
         for role, name in files.items():
             key = f"settings-{role}"
             st.file_uploader(
-                text.plain(short(name)),
+                text.plain(listing(usual_names(name))),
                 key=key,
                 accept_multiple_files=role == "source",
                 on_change=_receive_data,
@@ -108,21 +112,26 @@ def _apply(saved: Settings) -> None:
 
 def _as_offered(saved: Settings) -> tuple[dict[str, dict[str, Any]], float | None]:
     """The keywords that have a control on some page, and the one λ of all tests."""
+    if saved.responses:
+        raise DataError(saved.mismatch(state.data()))
     if saved.alpha not in state.ALPHAS:
         raise DataError(
             f"The dashboard does not offer α = {percent(saved.alpha)}. hdexplore analyse does."
         )
     keywords = {analysis: dict(given) for analysis, given in saved.methods.items()}
-    lams = {analysis: keywords[analysis].pop("lam", None) for analysis in _TAKE_LAMBDA}
+    lams = {key: keywords[key].pop("lam", None) for key in _TAKE_LAMBDA if key in keywords}
     lam = lams["intervals"]
-    if lams["hierarchy"] != lam or (keywords["group"]["variables"] and lams["group"] != lam):
+    if not keywords["group"]["variables"]:
+        del lams["group"]
+    if set(lams.values()) != {lam}:
         raise DataError(
             "The dashboard has one λ for all tests. hdexplore analyse can have several."
         )
     if lam is not None and lam <= 0:
         raise DataError("The dashboard does not offer a λ of 0 or less.")
     for analysis, given in keywords.items():
-        for key, usual in DEFAULTS[analysis].items():
+        for key, usual in (DEFAULTS | FURTHER_DEFAULTS)[analysis].items():
             if key not in settings.DEFAULTS[analysis] and given[key] == usual:
                 del given[key]
+    keywords["report"] = {"further": [key for key in keywords if key in FURTHER]}
     return keywords, lam and float(lam)

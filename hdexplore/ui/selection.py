@@ -1,7 +1,4 @@
-"""The three views of the Selection page. Each puts its widgets in `settings`."""
-
-from collections.abc import Mapping
-from typing import Any
+"""The three views of the Selection page. Each puts its widgets in `panel`."""
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -13,25 +10,22 @@ from hdexplore.data.wording import percent
 from hdexplore.methods import selection_methods as methods
 from hdexplore.methods.catalogue import Choice
 from hdexplore.methods.confidence_set import LARGEST_SIZE
-from hdexplore.ui import controls, figures, state, tables, text, waiting
-
-_KEPT: dict[str, Any] = {"persist_state": "session"}
+from hdexplore.ui import controls, figures, settings, state, tables, text, waiting
 
 
-def stable_variables(settings: DeltaGenerator) -> None:
-    with settings:
-        method = _choose("Method", "stability-method", methods.STABILITY_METHODS)
-        bound = _choose("Bound", "stability-bound", methods.STABILITY_BOUNDS)
-        false = st.select_slider(
-            "False selections accepted on average", (0.2, 0.5, 1.0, 2.0, 5.0), 1.0,
-            format_func="{:g}".format, key="stability-false", **_KEPT,
-        )  # fmt: skip
-        threshold = st.select_slider(
-            "Threshold", (0.6, 0.7, 0.75, 0.8, 0.9), 0.75,
-            format_func=percent, key="stability-threshold", **_KEPT,
-        )  # fmt: skip
-    chosen = {"method": method, "bound": bound, "expected_false": false, "threshold": threshold}
-    result = waiting.result(compute.stability(state.data(), **chosen))
+def stable_variables(panel: DeltaGenerator) -> None:
+    with panel:
+        controls.choose("Method", "stability", "method", methods.STABILITY_METHODS)
+        controls.choose("Bound", "stability", "bound", methods.STABILITY_BOUNDS)
+        for label, name, written in (
+            ("False selections accepted on average", "expected_false", "{:g}".format),
+            ("Threshold", "threshold", percent),
+        ):
+            options = settings.OPTIONS["stability", name]
+            st.select_slider(
+                label, options, format_func=written, **controls.bound("stability", name)
+            )
+    result = waiting.result(compute.stability(state.data(), **settings.of("stability")))
     text.lead(stability.answer(result), stability.promise(result))
     figures.show(stability.figure(result), alt="Stability paths")
     text.notes(stability.notes(result))
@@ -45,10 +39,10 @@ def stable_variables(settings: DeltaGenerator) -> None:
     tables.show(stability.bounds_table(result), alt="The three bounds")
 
 
-def after_selection(settings: DeltaGenerator) -> None:
-    data = state.data()
-    with settings:
-        method = _choose("Method", "post-selection-method", methods.POST_SELECTION_METHODS)
+def after_selection(panel: DeltaGenerator) -> None:
+    data, method = state.data(), settings.of("post_selection")["method"]
+    with panel:
+        controls.choose("Method", "post_selection", "method", methods.POST_SELECTION_METHODS)
     _stop_if_refused(methods.POST_SELECTION_METHODS[method])
     lam = state.lambda_for_tests()
     result = waiting.result(
@@ -64,21 +58,22 @@ def after_selection(settings: DeltaGenerator) -> None:
         st.subheader("Variables that were picked", anchor=False)
         st.caption("In the data's own units. The adjustment is over the picked variables.")
         table = post_selection.table(result)
-        tables.show(table, alt="Both intervals of each variable", file_name="after-selection.csv")
+        tables.show(table, alt="Both intervals of each variable", file_name="after_selection.csv")
 
 
-def models(settings: DeltaGenerator) -> None:
-    data = state.data()
-    with settings:
-        method = _choose("Method", "models-method", methods.MODEL_SET_METHODS)
+def models(panel: DeltaGenerator) -> None:
+    data, method = state.data(), settings.of("model_set")["method"]
+    with panel:
+        controls.choose("Method", "model_set", "method", methods.MODEL_SET_METHODS)
         size = st.slider(
-            "Most variables in a model", 1, LARGEST_SIZE, 5, key="models-size", **_KEPT
+            "Most variables in a model", 1, LARGEST_SIZE, **controls.bound("model_set", "max_size")
         )
     _stop_if_refused(methods.MODEL_SET_METHODS[method])
     chosen = {"method": method, "alpha": state.alpha(), "max_size": size}
     plain = result = waiting.result(compute.models(data, **chosen))
-    key = state.data_key(f"models-terms-{method}-{size}")
-    if terms := [term for term in st.session_state.get(key, ()) if term in plain.terms.index]:
+    terms = [term for term in settings.of("model_set")["terms"] if term in plain.terms.index]
+    settings.of("model_set")["terms"] = terms
+    if terms:
         result = waiting.optional(compute.models(data, **chosen, terms=terms)) or plain
     text.lead(model_sets.answer(result), model_sets.promise(result))
     telling = result.count > 0 and not result.sizes[0]
@@ -93,7 +88,7 @@ def models(settings: DeltaGenerator) -> None:
         st.subheader("Simplest models", anchor=False)
         tables.show(model_sets.table(result), alt="The simplest models", file_name="models.csv")
         _stand_ins(result)
-    _terms(plain, key)
+    _terms(plain)
 
 
 def _stand_ins(result: hd.ModelSet) -> None:
@@ -104,7 +99,7 @@ def _stand_ins(result: hd.ModelSet) -> None:
         tables.show(model_sets.shares_table(result), alt="The share of models with each variable")
 
 
-def _terms(result: hd.ModelSet, key: str) -> None:
+def _terms(result: hd.ModelSet) -> None:
     if result.terms.empty:
         return
     with st.expander("Squares and products"):
@@ -113,19 +108,9 @@ def _terms(result: hd.ModelSet, key: str) -> None:
             "Accept one only if its plot is convincing, and not the work of a few samples."
         )
         names = list(result.terms.index)
-        term = st.selectbox("Term to look at", names, key=f"{key}-shown")
+        term = st.selectbox("Term to look at", names, key=state.data_key("term-shown"))
         figures.show(model_sets.term_plot(result, term), alt="The response against the term")
-        st.multiselect("Accept as candidates", names, key=key, select_all=False, **_KEPT)
-
-
-def _choose(label: str, key: str, choices: Mapping[str, Choice]) -> str:
-    with st.container(gap="xxsmall"):
-        titles = controls.titles(choices)
-        chosen = st.selectbox(
-            label, list(choices), format_func=titles.__getitem__, key=key, **_KEPT
-        )
-        st.caption(choices[chosen].assumes)
-    return str(chosen)
+        controls.among("Accept as candidates", names, "model_set", "terms")
 
 
 def _stop_if_refused(method: Choice) -> None:

@@ -11,6 +11,9 @@ import streamlit as st
 
 from hdexplore.errors import DataError
 from hdexplore.methods import catalogue
+from hdexplore.methods.confidence_set import LARGEST_SIZE
+from hdexplore.report.further import FURTHER
+from hdexplore.report.keywords import FURTHER_DEFAULTS
 
 Keywords = dict[str, Any]
 
@@ -24,9 +27,21 @@ DEFAULTS: dict[str, Keywords] = {
     },
     "hierarchy": {"method": "default", "tree": "average", "rule": None},  # hierarchical_test
     "group": {"variables": [], "statistic": "default"},  # group_test
+    **{
+        key: {name: value for name, value in usual.items() if name not in ("pairs", "rng")}
+        for key, usual in FURTHER_DEFAULTS.items()
+    },
+    "report": {"further": []},  # the further methods that it includes
 }
 
 LEVELS = (0.8, 0.9, 0.95, 0.99)
+NODE_COUNTS = (10, 20, 50, 100, 200, 500)
+
+_NAMING = (
+    ("group", "variables"),
+    ("model_set", "terms"),
+    *((key, name) for key, each in FURTHER.items() for name in each.naming),
+)
 
 OPTIONS: dict[tuple[str, str], tuple[Any, ...]] = {
     ("path", "estimator"): tuple(catalogue.ESTIMATORS),
@@ -38,6 +53,17 @@ OPTIONS: dict[tuple[str, str], tuple[Any, ...]] = {
     ("hierarchy", "tree"): tuple(catalogue.TREES),
     ("hierarchy", "rule"): (None, *catalogue.RULES),
     ("group", "statistic"): tuple(catalogue.GROUP_STATISTICS),
+    **{(key, "method"): tuple(each.methods) for key, each in FURTHER.items()},
+    **{
+        (key, name): tuple(values)
+        for key, each in FURTHER.items()
+        for name, values in each.choices.items()
+    },
+    ("stability", "expected_false"): (0.2, 0.5, 1.0, 2.0, 5.0),
+    ("stability", "threshold"): (0.6, 0.7, 0.75, 0.8, 0.9),
+    ("model_set", "max_size"): tuple(range(1, LARGEST_SIZE + 1)),
+    ("design", "truth"): (False, True),
+    ("network", "nodes"): ("findings", *NODE_COUNTS),
 }
 """What the pages offer. None leaves the choice to the method, and a tree may be a mapping too."""
 
@@ -76,14 +102,18 @@ def has_sets() -> bool:
 def forget_names() -> None:
     """Drop the settings that name variables, for a change of data."""
     st.session_state.pop("own_tree", None)
-    of("group")["variables"] = []
+    for analysis, name in _NAMING:
+        if isinstance(of(analysis)[name], list):
+            of(analysis)[name] = deepcopy(DEFAULTS[analysis][name])
     if not isinstance(of("hierarchy")["tree"], str):
         of("hierarchy")["tree"] = DEFAULTS["hierarchy"]["tree"]
 
 
 def _is_offered(analysis: str, name: str, value: object) -> bool:
-    if (analysis, name) == ("group", "variables"):
+    if (analysis, name) in _NAMING and isinstance(value, list):
         return _is_names(value)
+    if (analysis, name) == ("report", "further"):
+        return isinstance(value, list) and all(key in tuple(FURTHER) for key in value)
     if (analysis, name) == ("hierarchy", "tree") and isinstance(value, dict):
         return all(isinstance(entry, str) or _is_names(entry) for entry in value.values())
     return value in OPTIONS.get((analysis, name), ())

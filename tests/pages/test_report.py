@@ -5,6 +5,7 @@ import pytest
 from hdexplore import compute
 from hdexplore.data import Origin
 from hdexplore.report import Settings, analyse
+from tests.genome_files import write_study
 
 SIMULATION = Origin("simulation", {"n": 80, "p": 60, "design": "blocks", "rng": 5})
 
@@ -46,6 +47,61 @@ def test_settings_bring_back_a_simulation_and_every_choice(open_page, written):
     assert app.sidebar.select_slider(key="alpha").value == 0.1
     assert app.sidebar.toggle(key="use_my_lambda").value
     assert written[-1].files == analyse(data, settings).files
+
+
+def test_further_methods_come_back_on_their_own_pages_and_in_the_report(open_page, go, written):
+    data = SIMULATION.load()
+    settings = Settings.of(
+        data,
+        SIMULATION,
+        0.1,
+        stability={"threshold": 0.9, "bound": "unimodal"},
+        post_selection={"method": "polyhedral"},
+        model_set={"max_size": 2},
+        residuals={"group": ["x3", "x4"]},
+        missing={},
+        design={"truth": True},
+        network={"nodes": 10, "adjustment": "benjamini-yekutieli"},
+    )
+    app = open_page("report")
+    load(app, settings.to_json())
+    assert go(app, "selection").select_slider(key="stability-threshold").value == 0.9
+    assert go(app, "checks").multiselect(key="residuals-group").value == ["x3", "x4"]
+    assert go(app, "network").select_slider(key="network-count").value == 10
+    go(app, "report")
+    expected = analyse(data, settings).files
+    assert written[-1].files.keys() == expected.keys()
+    assert [name for name in expected if written[-1].files[name] != expected[name]] == []
+
+
+def test_a_further_method_has_the_settings_and_the_answer_of_its_page(open_page, go, lead, written):
+    app = open_page("network", SIMULATION.load())
+    app.button_group(key="network-source").set_value("My choice").run()
+    app.multiselect(key="network-nodes").set_value(["x1", "x2", "x30"]).run()
+    said = lead(app)
+    assert "these 3 variables" in said
+    go(app, "report")
+    assert "edges.csv" not in written[-1].files
+    app.button_group(key="report-further").set_value(["network"]).run()
+    assert said.startswith(written[-1].results.further[0].part.answer)
+
+
+def test_a_plink_set_is_asked_for_and_read_as_before(open_page, written, tmp_path):
+    write_study(tmp_path, missing=0.01)
+    reading = {"response": "height", "covariates": ["age"], "min_maf": 0.05, "components": 1}
+    origin = Origin("file", {"source": "study.bed", "phenotypes": "study.pheno", **reading})
+    data = origin.load(tmp_path)
+    settings = Settings.of(data, origin, 0.01, design={})
+    app = open_page("report")
+    load(app, settings.to_json())
+    box = app.file_uploader(key="settings-source")
+    assert box.label == "study.bed, study.bim and study.fam"
+    names = ["study.fam", "study.bed", "study.bim"]
+    box.set_value([(name, (tmp_path / name).read_bytes(), "text/plain") for name in names]).run()
+    load(app, (tmp_path / "study.pheno").read_bytes(), "settings-phenotypes", "study.pheno")
+    assert app.success[0].value == "The settings were loaded."
+    expected = analyse(data, settings).files
+    assert [name for name in expected if written[-1].files[name] != expected[name]] == []
 
 
 def test_the_numbers_do_not_depend_on_the_alphas_tried_before(open_page, written):
@@ -92,6 +148,9 @@ def test_settings_for_other_data_apply_only_on_request(open_page, widget):
         ({"alpha": 0.03}, "does not offer α = 3%"),
         ({"alpha": 0.1, "intervals": {"rng": 7}}, "does not offer this rng"),
         ({"alpha": 0.1, "intervals": {"lam": 0.1}}, "one λ"),
+        ({"post_selection": {"lam": 0.1}}, "one λ"),
+        ({"stability": {"pairs": 20}}, "does not offer this pairs"),
+        ({"responses": ["a", "b"]}, "several responses"),
     ],
 )
 def test_a_refused_file_changes_nothing(open_page, change, cause):

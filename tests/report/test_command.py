@@ -32,6 +32,7 @@ def test_it_writes_the_files_and_its_settings_give_them_again(analyse):
     run = analyse(f"{FIRST} --alpha 0.01 --out a/first --covariates", 'g18,"dose, mg"')
     assert run.exit_code == 0
     assert "allowing for g18 and dose, mg" in run.stdout
+    assert "  g1 (adjusted p = " in run.stdout
     assert set(contents("a/first")) == set(FILES)
     assert set(pd.read_csv("a/first/findings.csv")["variables"]) == {"g0", "g1"}
     assert "data/" not in Path("a/first/settings.json").read_text()

@@ -35,6 +35,7 @@ def contents(folder):
 def test_one_response_gives_regions_and_repeats(analyse):
     run = analyse(f"{STUDY} --response height --min-maf 0.05 --components 1 --out a")
     assert "inflation factor" in run.stdout
+    assert f"  1:{71 * SPACING:,}, rs70 (adjusted p" in run.stdout
     assert set(contents("a")) == {*FILES, *GENOME_FILES}
     bed = pd.read_csv("a/findings.bed", sep="\t", header=None).to_numpy()
     assert bed[:, :4].tolist() == [

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
 import hdexplore as hd
+from hdexplore.cli import main
 from hdexplore.report import Settings, analyse, digest
-from hdexplore.report.settings import KEYWORDS
+from hdexplore.report.keywords import KEYWORDS
 
 # Never edit or regenerate these files: they stand for those that users have kept.
 KEPT = Path(__file__).parent / "format1"
@@ -30,6 +32,26 @@ def test_a_file_of_format_1_opens_finds_its_data_and_runs():
     assert set(results.test.findings["variables"]) == {("g0",), ("g1",)}
 
 
+def test_a_file_with_further_methods_opens_and_runs():
+    settings = Settings.from_json((KEPT / "further.json").read_bytes())
+    outcomes = analyse(settings.origin.load(KEPT), settings).results.further
+    result = {outcome.key: outcome.result for outcome in outcomes}
+    assert (result["stability"].threshold, result["stability"].bound) == (0.8, "unimodal")
+    assert (result["post_selection"].method, result["model_set"].max_size) == ("randomised", 3)
+    assert result["residuals"].group == ("g2", "g3")
+    assert list(result["design"].support.index) == ["g0", "g1"]
+    assert (len(result["network"].nodes), list(result["missing"].fills.index)) == (8, ["g5"])
+
+
+def test_a_file_with_several_responses_opens_and_runs(tmp_path):
+    line = ["analyse", "--settings", str(KEPT / "responses.json"), "--out", str(tmp_path)]
+    assert "Over all 2 responses together" in CliRunner().invoke(main, line).stdout
+
+
+def test_a_usual_file_has_no_key_that_the_first_release_would_refuse():
+    assert json.loads(Settings.from_json(TEXT).to_json()).keys() == json.loads(TEXT).keys()
+
+
 def test_what_is_read_is_written_again_unchanged():
     settings = Settings.from_json(TEXT)
     assert Settings.from_json(settings.to_json()) == settings
@@ -43,6 +65,11 @@ def test_what_is_read_is_written_again_unchanged():
         ("hierarchy", hd.hierarchical_test),
         ("path", hd.estimator_path),
         ("group", hd.group_test),
+        ("stability", hd.stability_selection),
+        ("post_selection", hd.post_selection),
+        ("model_set", hd.model_confidence_set),
+        ("residuals", hd.residual_tests),
+        ("missing", hd.missing_sensitivity),
     ],
 )
 def test_every_keyword_of_the_format_is_still_taken(section, function):

@@ -80,6 +80,13 @@ class Fileset:
     lists: dict[str, Member]
 
 
+def usual_names(name: str) -> list[str]:
+    """What the files of the set with these calls are usually called, or else just `name`."""
+    path = PurePath(name)
+    parts = _PARTS.get(path.suffix.lower(), {})
+    return [name, *(path.stem + endings[0] for endings in parts.values())]
+
+
 def members_of(path: Path) -> list[Path]:
     """The files that go with any file or the prefix of a PLINK set, or else just `path`.
 
