@@ -1,6 +1,6 @@
 """Draw a result while it grows, with a way to stop it and keep what there is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
@@ -10,7 +10,7 @@ from hdexplore import launch
 from hdexplore.compute.studies import Stream
 from hdexplore.errors import DataError
 from hdexplore.jobs import Job, Request
-from hdexplore.ui import frame, state, text
+from hdexplore.ui import figures, frame, state, text
 
 _Result = TypeVar("_Result")
 
@@ -35,6 +35,7 @@ def show(
         stream.feed.begun.wait(_FIRST_SECONDS)
     running = job is not None and not job.finished.is_set()
     final = job is not None and not running and job.error is None
+    drawn: dict[Hashable, Any] = {}
 
     def so_far() -> _Result | None:
         if job is None:
@@ -57,7 +58,8 @@ def show(
         elif not final:
             _offer_again(request, job.error if job else None)
         if result is not None:
-            draw(result)
+            with figures.in_place(drawn if running else {}):
+                draw(result)
 
     redraw()
     return None if running else so_far(), final

@@ -37,7 +37,7 @@ def show_charts(study: Study, pinned: Study | None) -> None:
     fits = pinned is not None and pinned.varied == study.varied
     present = [key for key in study.measures if key in set(study.summary["measure"])]
     measure = st.session_state[_MEASURE] = chosen_measure(study)
-    # The browser builds every chart anew at each redraw, so two are enough while repeats come in.
+    # Drawing takes time from the repeats, so two charts are enough while they come in.
     more = () if study.varied or study.done < study.total else _USUAL
     panels = [measure, "false_any", *more]
     panels = [key for key in dict.fromkeys(panels) if key in present]

@@ -1,4 +1,5 @@
-// Two buttons that save the Plotly chart above them, in the colours of paper.
+// Two buttons that save the Plotly chart above them, in the colours of paper. While a result
+// streams in, this also brings the chart up to date.
 
 const PAPER = {
   text: "#1b2430",
@@ -29,10 +30,18 @@ export function saveFigure(figure, format, filename) {
   window.Plotly.downloadImage(copy, { format, filename, scale, ...size });
 }
 
+/** Streamlit's theme and the chart's size stay as they are. */
+function update(chart, { data, layout }) {
+  const { template, width, height } = chart.layout;
+  window.Plotly.react(chart, data, { ...layout, template, width, height });
+}
+
 export default function ({ parentElement, data }) {
+  const find = () => document.querySelector(`.st-key-${data.container} .js-plotly-plot`);
+  if (data.newer && find()?.layout) update(find(), data.newer);
   for (const button of parentElement.querySelectorAll("button")) {
     button.onclick = () => {
-      const chart = document.querySelector(`.st-key-${data.container} .js-plotly-plot`);
+      const chart = find();
       if (chart) saveFigure(chart, button.dataset.format, data.filename);
     };
   }
