@@ -40,7 +40,7 @@ GENOME_CHARTS = {
     "Intervals": PLOT,
     "Lasso path": CHARTS["Lasso path"],
 }
-LOCUS = "[class*=st-key-figure-the-snps-of-the-locus] .xtitle"
+LOCUS = "[class*=st-key-figure-the-variants-of-the-locus] .xtitle"
 
 Measurement = tuple[str, float, list[float]]
 """What was timed, its limit, and the seconds that each try took."""
@@ -117,9 +117,12 @@ def page_times(dashboard: Dashboard, charts: dict[str, str]) -> Iterator[Measure
 def locus_times(dashboard: Dashboard) -> Iterator[float]:
     """Zoom into each of the other loci in turn, none of which has been drawn before."""
     page = dashboard.page
+    box = page.get_by_role("combobox", name="Choose a locus")
     for k in range(1, 5):
+        box.scroll_into_view_if_needed()  # Scrolling closes the list, so it has to come first.
         dashboard.settle()
-        page.get_by_role("combobox", name="Choose a locus").click()
+        page.wait_for_timeout(500)
+        box.click()
         yield answer_time(page, "pointerup", LOCUS, page.get_by_role("option").nth(k).click)
 
 

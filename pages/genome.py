@@ -9,7 +9,7 @@ from hdexplore.compute import genome
 from hdexplore.ui import analyses, figures, remarks, state, text, waiting
 from hdexplore.ui import genome as parts
 
-MANHATTAN = "The marginal test of each SNP, with the joint findings"
+MANHATTAN = "The marginal test of each variant, with the joint findings"
 
 data = state.data()
 if data.genotypes is None:
@@ -27,7 +27,7 @@ with opening:
         sentence, figure = waiting.result(genome.scan_alone(scan, state.alpha()))
         with picture.container():
             st.markdown(text.plain(sentence))
-            figures.show(figure, alt="The marginal test of each SNP")
+            figures.show(figure, alt="The marginal test of each variant")
     test = analyses.hierarchy() or st.stop()
     source = genome.landscape(scan, analyses.hierarchy_request(), test)
     view = waiting.result(source)

@@ -33,7 +33,7 @@ with opening:
     findings = findings_table(data, test)
     text.lead(answer(data, findings, test.alpha), verdicts.group_promise(test))
     if found is not None and found not in data.names:
-        st.warning(text.plain(f"There is no variable called {found}."))
+        st.warning(text.plain(f"There is no {data.noun} called {found}."))
         found = None
 
 slow_r_squared = dendrogram.show(source, test, found)

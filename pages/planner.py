@@ -54,4 +54,4 @@ if plan and final:
         )
         wanted = plan.n and st.toggle(label, key=key)
         if wanted and (check := waiting.optional(studies.check(stream.request, plan))):
-            st.info(text.plain(study_answers.answer(check)), icon=":material/fact_check:")
+            st.info(study_answers.check_answer(plan, check), icon=":material/fact_check:")

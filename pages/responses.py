@@ -45,7 +45,7 @@ if len(result.findings):
     tables.show(words.findings_shown(result), alt="The findings", file_name="findings.csv")
 
 st.subheader("Responses", anchor=False)
-tables.show(result.responses, alt="The samples, findings and R² of each response")
+tables.show(words.responses_shown(result), alt="The samples, findings and R² of each response")
 report = waiting.result(genome.responses_report(source, result, state.loaded().origin, keywords))
 st.download_button(
     "Download everything (ZIP)",

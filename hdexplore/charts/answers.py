@@ -60,9 +60,9 @@ def intervals(data: hd.Dataset, table: pd.DataFrame) -> str:
         if name not in covered:  # Identical columns share one effect, so none is named alone.
             found.append(f"{name} (or an identical column)" if twins else str(name))
             covered.update(twins)
-    link = f"linked to {short(data.response)}, allowing for all other variables"
+    link = f"linked to {short(data.response)}, allowing for all other {data.noun}s"
     if not found:
-        return f"No single variable can be shown to be {link}."
+        return f"No single {data.noun} can be shown to be {link}."
     return f"{listing(found)} {'is' if len(found) == 1 else 'are'} {link}."
 
 

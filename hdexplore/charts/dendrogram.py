@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 MOST_MEMBERS = 300
 MOST_MAPPED = 40
-SPARE_NODES = 1500
+SPARE_NODES = 800
 """About how many nodes are sent ahead of need, so that opening one does not wait for Python."""
 
 _SPARE_LEVELS = 4
@@ -59,6 +59,7 @@ def tree_payload(
     active_before = np.concatenate([[0], np.cumsum(active[tree.order])])
 
     labels = {**_chromosomes(data, tree), **tree.labels}
+    leads = dict(test.findings.get("lead", {}))
 
     def describe(node: int) -> dict[str, Any]:
         start, stop = int(tree.start[node]), int(tree.stop[node])
@@ -78,8 +79,11 @@ def tree_payload(
             record["heir"] = heir
         named = len(children) == 0 or node in findings or stop - start <= _NAMED_SIZE
         columns = np.sort(tree.columns(node))[:_LABEL_NAMES] if named else ()
+        names = [data.names[j] for j in columns]
+        if node in leads:  # The name by which the Genome page knows the finding comes first.
+            names = list(dict.fromkeys([leads[node], *names]))[:_LABEL_NAMES]
         extras = {
-            "names": [data.names[j] for j in columns],
+            "names": names,
             "label": labels.get(node),
             "leaf": len(children) == 0,
             "finding": node in findings,
@@ -94,6 +98,7 @@ def tree_payload(
     return {
         "alpha": test.alpha,
         "flat": tree.flat,
+        "noun": data.noun,
         "found": None if leaf is None else {"id": leaf, "name": found},
         "nodes": [describe(node) for node in _window(tree, wanted)],
     }

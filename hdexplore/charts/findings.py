@@ -11,11 +11,9 @@ from hdexplore.methods.regions import VAGUE
 
 def answer(data: hd.Dataset, findings: pd.DataFrame, alpha: float) -> str:
     """What a `findings_table` amounts to."""
-    response = short(data.response)
+    response, noun = short(data.response), data.noun
     if findings.empty:
-        return (
-            f"No group of variables is significantly linked to {response} at α = {percent(alpha)}."
-        )
+        return f"No group of {noun}s is significantly linked to {response} at α = {percent(alpha)}."
     located = [names for names in findings["variables"] if len(names) < VAGUE]
     vague = [f"{size:,}" for size in findings["size"] if size >= VAGUE]
     sentences = []
@@ -23,18 +21,18 @@ def answer(data: hd.Dataset, findings: pd.DataFrame, alpha: float) -> str:
         located, vague = [], []
         holds = "holds" if len(findings) == 1 else "each hold"
         sentences.append(
-            f"Of your groups, {listing(findings['label'])} {holds} a variable linked to "
-            f"{response}, allowing for all variables outside it."
+            f"Of your groups, {listing(findings['label'])} {holds} a {noun} linked to "
+            f"{response}, allowing for all {noun}s outside it."
         )
     if located:
         sentences.append(
-            f"{_located(located)} linked to {response}, allowing for all other variables."
+            f"{_located(located, noun)} linked to {response}, allowing for all other {noun}s."
         )
     if vague:
         groups = "a group" if len(vague) == 1 else "each of the groups"
         sentences.append(
             f"{'Further signal' if located else 'Signal'} present, not located: {groups} of "
-            f"{listing(vague)} variables holds one linked to {response}, but this test cannot "
+            f"{listing(vague)} {noun}s holds one linked to {response}, but this test cannot "
             "narrow it down."
         )
     if data.truth is not None:
@@ -42,14 +40,14 @@ def answer(data: hd.Dataset, findings: pd.DataFrame, alpha: float) -> str:
     return " ".join(sentences)
 
 
-def _located(groups: list[tuple[str, ...]]) -> str:
+def _located(groups: list[tuple[str, ...]], noun: str) -> str:
     if all(len(group) == 1 for group in groups):
         if len(groups) > 3:
-            return f"Each of these {len(groups):,} variables is"
+            return f"Each of these {len(groups):,} {noun}s is"
         return f"{listing(name for (name,) in groups)} {'is' if len(groups) == 1 else 'are each'}"
     if len(groups) == 1:
-        return f"This group of {len(groups[0])} holds a variable"
-    return f"Each of these {len(groups):,} groups holds a variable"
+        return f"This group of {len(groups[0])} holds a {noun}"
+    return f"Each of these {len(groups):,} groups holds a {noun}"
 
 
 def against_truth(findings: pd.DataFrame) -> str:

@@ -15,14 +15,14 @@ FLANKS = {100_000: "100 kb", 500_000: "500 kb", 2_000_000: "2 Mb", 10_000_000: "
 """How far a zoom may reach on each side."""
 
 _INFLATED = 1.1
-_SPACED, _SNPS_A_SIDE = 10_000, 30
+_SPACED, _ON_A_SIDE = 10_000, 30
 
 CONTRAST = (
-    "“Joint and marginal”: both find it. “Joint only”: it shows only with the other SNPs in the "
+    "“Joint and marginal”: both find it. “Joint only”: it shows only with the others in the "
     "model. “Marginal only”: linked to the response on its own, which a weak effect, linkage with "
     "a finding, or ancestry can each bring about. Marginal hits at most "
-    f"{LOCUS_GAP / 1e6:g} Mb apart count as one locus. The estimate is the lead SNP's on its own, "
-    "for each copy of the counted allele."
+    f"{LOCUS_GAP / 1e6:g} Mb apart count as one locus. The estimate is the lead variant's on its "
+    "own, for each copy of the counted allele."
 )
 
 
@@ -54,16 +54,18 @@ def answer(test: HierarchicalTest) -> str:
     if len(located):
         chromosomes = in_genome_order(located)["chromosome"].unique()
         where = f"on chromosome{'s' * (len(chromosomes) > 1)} {listing(chromosomes, 6)}"
-        most = counted(located["size"].max(), "SNP")
+        most = counted(located["size"].max(), "variant")
         subject = (
             f"One region of {most} {where} holds"
             if len(located) == 1
-            else f"{len(located):,} regions {where}, of at most {most}, each hold"
+            else f"Each of {len(located):,} regions {where} holds"
         )
-        sentences.append(f"{subject} a SNP linked to {response}, allowing for all other SNPs.")
+        sentences.append(
+            f"{subject} a variant linked to {response}, allowing for all other variants."
+        )
     if rest := len(findings) - len(located):
         least = vague.min() if len(vague) == rest else sizes.drop(index=located.index).min()
-        groups = f"{counted(rest, 'group')} of {'at least ' * (rest > 1)}{least:,} SNPs"
+        groups = f"{counted(rest, 'group')} of {'at least ' * (rest > 1)}{least:,} variants"
         sentences.append(
             f"Further signal is present, but not located, in {groups}."
             if sentences
@@ -103,13 +105,13 @@ def inflation(scan: MarginalScan) -> str:
 
 
 def usual_flank(scan: MarginalScan) -> int:
-    """The least of `FLANKS` that shows a good many SNPs, at their typical distance."""
+    """The least of `FLANKS` that shows a good many variants, at their typical distance."""
     step = np.median(abs(np.diff(scan.table["position"].to_numpy()[:_SPACED], append=0)))
-    return next((flank for flank in FLANKS if flank >= _SNPS_A_SIDE * step), max(FLANKS))
+    return next((flank for flank in FLANKS if flank >= _ON_A_SIDE * step), max(FLANKS))
 
 
 def locus_titles(scan: MarginalScan, loci: pd.DataFrame) -> dict[str, str]:
-    """What to call each row of a `loci_table` by its lead SNP, or else the strongest SNP."""
+    """What to call each row of a `loci_table` by its lead variant, or else the strongest."""
     kinds = {BOTH: "joint finding", JOINT_ONLY: "joint finding"}
     titles: dict[str, str] = {}
     for row in placed(loci).to_dict("records"):

@@ -15,19 +15,14 @@ from hdexplore.methods.regions import placed
 
 _ACROSS, _UP = 360, 60
 """The cells of the grid, each about as large as a marker, that hold one point each."""
-_CROWDED, _ABOVE_FLOOR, _HIGHEST_FLOOR = 100, 6, 3.0
+_CROWDED, _ABOVE_FLOOR, _HIGHEST_FLOOR = 100, 3, 3.0
 _TICK_ROOM = 0.026  # of the axis, for each letter
 _MOST_NAMED, _MOST_TRUE = 6, 200
 _GREYS = ("#79828f", "#a9b0ba")
-_LINKAGE = (
-    ("r² < 0.2", palette.NOT_SIGNIFICANT),
-    ("0.2–0.4", "#3a9db5"),
-    ("0.4–0.6", "#8a72d6"),
-    ("0.6–0.8", "#c76b9e"),
-    ("0.8–1", palette.LASSO),
-)
+_LINKAGE = ("r² < 0.2", "0.2–0.4", "0.4–0.6", "0.6–0.8", "0.8–1")
 _HOVER = "<b>%{customdata[0]}</b><br>%{customdata[1]}<extra></extra>"
 _HEIGHT_TITLE = "−log₁₀ p, each on its own"
+_MARGIN = {"l": 60, "b": 56}  # Plotly draws every point twice if it has to widen a margin itself.
 
 
 @dataclass(frozen=True)
@@ -117,6 +112,7 @@ def manhattan(
         _add_points(figure, axis.at(rows), rows, "True effect", palette.TRUTH, 9, "star")
     named = axis.ticks()
     return figure.update_layout(
+        margin=_MARGIN,
         xaxis={
             "title": "Chromosome" if "chromosome" in scan.table else "Variables, in their order",
             "tickvals": named.to_numpy(),
@@ -195,16 +191,20 @@ def locus_plot(
     _add_bound(figure, bound, low, high, showlegend=False)
     others = rows.drop(index=lead)
     band = (others["linkage"] * len(_LINKAGE)).astype(int).clip(upper=len(_LINKAGE) - 1)
-    for k, (name, colour) in enumerate(_LINKAGE):
+    for k, name in enumerate(_LINKAGE):
+        colour = palette.tint(palette.SIGNIFICANT, k / 4) if k else palette.NOT_SIGNIFICANT
         part = others[band == k]
         about = [f"<br>r² {linkage:.2f}" for linkage in part["linkage"]]
         _add_points(figure, at[part.index].to_numpy(), part, name, colour, 5 + 1.5 * k, more=about)
+    outlined = {"color": palette.SIGNIFICANT, "width": 1}
+    figure.update_traces(marker_line=outlined, selector=lambda trace: trace.name in _LINKAGE[1:])
     for names, title, colour, size, symbol in (
         ([lead], label(lead, 22), palette.SIGNIFICANT, 17, "diamond-open-dot"),
         (rows.index.intersection(true), "True effect", palette.TRUTH, 10, "star"),
     ):
         _add_points(figure, at[names].to_numpy(), rows.loc[names], title, colour, size, symbol)
     return figure.update_layout(
+        margin=_MARGIN,
         xaxis={"title": f"Chromosome {label(chromosome, 22)}, Mb", "range": [low, high]},
         yaxis={"title": _HEIGHT_TITLE, "range": [-0.03 * top, 1.1 * top], "zeroline": False},
     )

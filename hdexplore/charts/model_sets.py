@@ -117,7 +117,7 @@ def figure(result: ModelSet) -> go.Figure:
     needed, standing = len(result.needed), sum(map(len, result.roles))
     kinds = (
         ("Needed", range(needed), palette.SIGNIFICANT, "circle"),
-        ("One of its band is needed", range(needed, standing), palette.LASSO, "diamond"),
+        ("One of its band is needed", range(needed, standing), palette.SIGNIFICANT, "diamond"),
         ("In some models", range(standing, len(names)), palette.NOT_SIGNIFICANT, "square"),
     )
     for kind, rows, colour, symbol in kinds:

@@ -148,7 +148,7 @@ def _draw_nodes(figure: go.Figure, nodes: pd.DataFrame) -> None:
             textfont={"size": 12},
             cliponaxis=False,
             marker={
-                "color": palette.LASSO if found else palette.NOT_SIGNIFICANT,
+                "color": palette.SIGNIFICANT if found else palette.NOT_SIGNIFICANT,
                 "symbol": "diamond" if found else "circle",
                 "size": (10 if len(nodes) <= _NAMED else 6) + 2.5 * part["links"].map(len) ** 0.5,
                 "opacity": np.where(part["lit"], 1, 0.25),

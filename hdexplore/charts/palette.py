@@ -28,3 +28,9 @@ SERIES = (SIGNIFICANT, LASSO, "#c76b9e", "#3a9db5", "#8a72d6", "#a0785a")
 
 CORRELATION = ((0.0, "#c2601a"), (0.5, "rgba(132, 141, 153, 0.06)"), (1.0, SIGNIFICANT))
 """From -1 to 1. The middle is clear, so that no correlation is the colour of the page."""
+
+
+def tint(colour: str, opacity: float) -> str:
+    """One of these colours, with the page showing through."""
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return f"rgba({red}, {green}, {blue}, {opacity:g})"

@@ -16,6 +16,7 @@ MOST_REGIONS = 80
 
 _ROW_PIXELS = 26
 _MOST_WRITTEN = 14
+_FAMILIES = {"gaussian": "numeric", "binomial": "yes or no", "cox": "survival time"}
 _SHADES = ((0, "#cfe4f5"), (1, "#14558a"))  # Opaque, so that Plotly picks a legible ink for each.
 
 
@@ -28,6 +29,8 @@ def answer(result: ManyResponses) -> str:
         )
     found = findings["response"].unique()
     subject = f"{len(found):,} of {count:,} responses" if count > 1 else "The one response"
+    if len(found) == count > 1:
+        subject = "Both responses" if count == 2 else f"All {count:,} responses"
     sentence = f"{subject} {'has' if len(found) == 1 else 'have'} findings: {listing(found)}."
     located = findings[findings["size"] < VAGUE].groupby("region", observed=True)["response"]
     if located.ngroups == 0:
@@ -65,6 +68,11 @@ def findings_shown(result: ManyResponses) -> pd.DataFrame:
     """The findings without the columns that their `region` repeats, and with the long one last."""
     table = result.findings.drop(columns=["chromosome", "start", "end"], errors="ignore")
     return table[[*table.columns.drop("variables"), "variables"]]
+
+
+def responses_shown(result: ManyResponses) -> pd.DataFrame:
+    """A row for each response, with its family in plain words."""
+    return result.responses.replace({"family": _FAMILIES})
 
 
 def grid_caption(result: ManyResponses) -> str:

@@ -22,6 +22,7 @@ from hdexplore.experiments.planner import SamplePlan
 from hdexplore.experiments.studies import Study
 
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "hexagon", "star")
+_COLOURS = {"hierarchy": palette.SIGNIFICANT, "lasso": palette.LASSO}  # As on the other pages.
 _SHARE_AXIS = {"tickformat": ".0%", "range": [-0.03, 1.03], "zeroline": False}
 _RULE = {"color": palette.NOT_SIGNIFICANT, "width": 1.5, "dash": "dot"}
 _LOG_FROM = 8  # A sweep over so many times its first value gets a logarithmic axis.
@@ -148,7 +149,7 @@ def heat_map(study: Study, measure: str, method: str) -> go.Figure:
         for column in ("mean", "text", "hover")
     )
     # Clear at 0 and never dark, so that the page's own text colour can be read on every cell.
-    tint = "213, 94, 0" if measure.startswith("false") else "43, 131, 198"
+    colour = palette.FALSE_FINDING if measure.startswith("false") else palette.SIGNIFICANT
     figure = blank(110 + 48 * len(ups))
     figure.add_heatmap(
         z=z.to_numpy(np.float64),
@@ -156,7 +157,7 @@ def heat_map(study: Study, measure: str, method: str) -> go.Figure:
         y=_titles(up, ups),
         hovertext=hover.astype(object).fillna("").to_numpy(),
         hoverinfo="text",
-        colorscale=[[0, f"rgba({tint}, 0.05)"], [1, f"rgba({tint}, 0.5)"]],
+        colorscale=[[0, palette.tint(colour, 0.05)], [1, palette.tint(colour, 0.5)]],
         zmin=0,
         zmax=1 if described(measure).share else None,
         showscale=False,
@@ -247,8 +248,11 @@ def _titles(setting: str, steps: Sequence[Any]) -> list[str]:
 
 def _looks(study: Study) -> dict[str, tuple[str, str]]:
     """Each method's colour and symbol, which are the same in all charts of a study."""
-    looks = zip(cycle(palette.SERIES), cycle(_SYMBOLS))
-    return dict(zip(study.settings.methods, looks, strict=False))
+    spare = cycle(colour for colour in palette.SERIES if colour not in _COLOURS.values())
+    return {
+        key: (_COLOURS.get(key) or next(spare), symbol)
+        for key, symbol in zip(study.settings.methods, cycle(_SYMBOLS))
+    }
 
 
 def _whiskers(rows: pd.DataFrame) -> dict[str, Any]:

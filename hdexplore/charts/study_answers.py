@@ -7,7 +7,7 @@ import pandas as pd
 
 from hdexplore.data.wording import counted, listing, percent
 from hdexplore.experiments.measures import described
-from hdexplore.experiments.planner import SamplePlan
+from hdexplore.experiments.planner import GOALS, SamplePlan
 from hdexplore.experiments.registry import METHODS
 from hdexplore.experiments.settings import Scenario
 from hdexplore.experiments.studies import Study
@@ -163,6 +163,21 @@ def signal_size(scenario: Scenario) -> str:
     return (
         f"The true variables explain {scenario.snr / (1 + scenario.snr):.0%} of the response's "
         f"variance. One standard deviation of each moves it by about {each:.2g} times the noise."
+    )
+
+
+def check_answer(plan: SamplePlan, check: Study) -> str:
+    """Whether a fresh study at the planned n bears the plan out."""
+    measure = GOALS[plan.settings.find]
+    row = check.summary[check.summary["measure"] == measure].iloc[0]
+    mean, low, high = (amount(measure, row[key]) for key in ("mean", "low", "high"))
+    wanted = plan.settings.power
+    verdict = (
+        "falls short of" if row["high"] < wanted else "is above" if row["low"] > wanted else "fits"
+    )
+    return (
+        f"The fresh study has a power of {mean} in {counted(check.done, 'repeat')} (95% interval "
+        f"{low} to {high}), which {verdict} the {percent(wanted)} wanted."
     )
 
 

@@ -34,12 +34,10 @@ def withdrawal(method: Choice, *, lam_given: bool) -> str:
 
 def interval_promise(fit: hd.Intervals, alpha: float) -> str:
     """The error rate of the intervals' verdicts, or why none is promised."""
-    share = percent(alpha)
-    promise = f"This method reports a false variable in at most {share} of studies."
+    share, noun = percent(alpha), fit.data.noun
+    promise = f"This method reports a false {noun} in at most {share} of studies."
     if fit.adjustment == "benjamini-yekutieli":
-        promise = (
-            f"On average, at most {share} of the variables that this method reports are false."
-        )
+        promise = f"On average, at most {share} of the {noun}s that this method reports are false."
     return withdrawal(interval_method(fit), lam_given=fit.lam_given) or promise
 
 

@@ -25,7 +25,7 @@ from hdexplore.report.responses import ResponsesReport
 
 @dataclass(frozen=True, eq=False)
 class Landscape:
-    """The scan beside the joint test: all that takes a pass over the SNPs to show."""
+    """The scan beside the joint test: all that takes a pass over the variants to show."""
 
     loci: pd.DataFrame
     figure: Any

@@ -5,7 +5,6 @@ import threading
 import webbrowser
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from itertools import pairwise
 from pathlib import Path
 from typing import cast
 
@@ -19,6 +18,8 @@ from hdexplore.ui import links, loading, restoring, state
 _HERE = Path(__file__).parent
 # These pages have settings of their own, and so write their own address.
 _LEARN = ("what_if", "planner", "lessons")
+# The way through an analysis, by the pages' paths. The other pages follow in no order.
+_NEXT = {"": "path", "path": "intervals", "intervals": "hierarchy", "hierarchy": "report"}
 
 
 @asynccontextmanager
@@ -56,11 +57,9 @@ def show(sections: Mapping[str, Sequence[st.Page]]) -> None:
     st.session_state.heading = st.container(horizontal=True, vertical_alignment="center")
     with heading():
         st.title(page.title, anchor=False)
-        for section in sections.values():
-            for here, following in pairwise(section):
-                if here is page and page.url_path != "lessons":
-                    arrow = ":material/arrow_forward:"
-                    st.page_link(following, icon=arrow, icon_position="right")
+        if following := _NEXT.get(page.url_path):
+            arrow = ":material/arrow_forward:"
+            st.page_link(state.page(following), icon=arrow, icon_position="right")
     links.receive()
     with st.container():  # Always there, so that a message does not shift the page's widgets.
         if page.url_path != "lessons":  # A lesson brings its own data and its own α.
@@ -94,7 +93,7 @@ def _describe_data() -> None:
     data = state.data()
     with st.container(gap="xxsmall"):
         st.text(state.loaded().title)
-        st.caption(f"{counted(data.n, 'sample')} × {counted(data.p, 'variable')}")
+        st.caption(f"{counted(data.n, 'sample')} × {counted(data.p, data.noun)}")
 
 
 def _choose_alpha() -> None:

@@ -54,12 +54,12 @@ def heading(title: str, findings: pd.DataFrame) -> None:
 
 
 def locus(source: Request[genome.Landscape], scan: MarginalScan, loci: pd.DataFrame) -> None:
-    """The zoom into one of the `loci`, or around any SNP, and intervals for SNPs there."""
+    """The zoom into one of the `loci`, or around any variant, and intervals for variants there."""
     st.subheader("Locus", anchor=False)
     titles = words.locus_titles(scan, loci.head(_MOST_LISTED))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         lead = st.selectbox(
-            "Choose a locus, or type a SNP's name",
+            "Choose a locus, or type a variant's name",
             titles,
             format_func=lambda name: titles.get(name, name),
             accept_new_options=True,
@@ -77,26 +77,26 @@ def locus(source: Request[genome.Landscape], scan: MarginalScan, loci: pd.DataFr
             persist_state="session",
         )
     if lead not in scan.table.index:
-        st.warning(text.plain(f"There is no SNP called {lead}. It may have been filtered out."))
+        st.warning(text.plain(f"There is no variant called {lead}. It may have been filtered out."))
         return
     zoom = waiting.optional(genome.locus(source, scan, loci, lead, flank, state.alpha()))
     if zoom is not None:
         rows, figure = zoom
-        figures.show(figure, alt="The SNPs of the locus, by their linkage with the lead SNP")
+        figures.show(figure, alt="The variants of the locus, by their linkage with the lead")
         st.caption(
-            "Colour and size show r² with the lead SNP. Those closely linked to it rise with it, "
-            "whether or not they have an effect."
+            "Shade and size show r² with the lead variant. Those closely linked to it rise with "
+            "it, whether or not they have an effect."
         )
         strongest = rows.nlargest(_MOST_LISTED, "neg_log10_p").index
         _intervals(lead, list(dict.fromkeys([lead, *strongest])))
 
 
 def _intervals(lead: str, names: list[str]) -> None:
-    """Nothing is computed until the visitor asks, and then only for the SNPs they chose."""
+    """Nothing is computed until the visitor asks, and then only for the variants they chose."""
     form = st.form(state.data_key("snp-form"), border=False)
     with form.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.multiselect(
-            "SNPs to estimate",
+            "Variants to estimate",
             names,
             names[:_FIRST_CHOSEN],
             max_selections=_MOST_CHOSEN,
@@ -109,10 +109,10 @@ def _intervals(lead: str, names: list[str]) -> None:
         return
     table = verdicts.judged(fit, state.alpha())
     title = f"Change in {verdicts.effect_unit(fit.data)} per copy of the counted allele"
-    figures.show(forest_plot(table, None, title), alt="The intervals of the chosen SNPs")
+    figures.show(forest_plot(table, None, title), alt="The intervals of the chosen variants")
     st.caption(
-        f"{percent(fit.level)} intervals, each allowing for all other SNPs, with p-values "
-        "adjusted for all SNPs. Closely linked SNPs stand in for each other, so a region can be "
-        "significant though none of its SNPs is. A SNP chosen for its peak tends to be overrated."
+        f"{percent(fit.level)} intervals, each allowing for all other variants, with p-values "
+        "adjusted for them all. Closely linked variants stand in for each other, so a region can "
+        "be significant though none of them is. One chosen for its peak tends to be overrated."
     )
-    tables.show(table, alt="The interval and p-value of each chosen SNP", file_name="snps.csv")
+    tables.show(table, alt="The interval and p-value of each chosen variant", file_name="snps.csv")

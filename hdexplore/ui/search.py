@@ -16,9 +16,9 @@ def options(key: str) -> dict[str, Any]:
     data = state.data()
     listed = data.p <= _MOST_LISTED
     return {
-        "label": "Find a variable",
+        "label": f"Find a {data.noun}",
         "label_visibility": "collapsed",
-        "placeholder": "Find a variable" if listed else "Type a variable's full name",
+        "placeholder": f"Find a {data.noun}" if listed else f"Type a {data.noun}'s full name",
         "options": data.names if listed else (),
         "accept_new_options": not listed,
         "filter_mode": "contains",

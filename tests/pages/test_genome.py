@@ -14,12 +14,12 @@ def test_a_table_is_told_why_and_offered_the_sample(open_page, lead, widget):
     assert "This page is for genotypes" in lead(app)
     widget(app, "button", "Load the sample genotypes").click().run()
     assert not app.exception
-    assert "allowing for all other SNPs" in lead(app)
+    assert "allowing for all other variants" in lead(app)
 
 
 def test_it_leads_with_the_regions_and_computes_intervals_when_asked(open_page, lead, widget, data):
     app = open_page("genome", data)
-    assert lead(app).startswith("2 regions on chromosomes")
+    assert lead(app).startswith("Each of 2 regions on chromosomes")
     assert len(app.dataframe) == 1
     app.selectbox[0].select("rs250").run()
     app.multiselect[0].set_value(["rs250"])

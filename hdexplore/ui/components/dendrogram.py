@@ -38,7 +38,7 @@ def show(
     group = missing = None
     if (node := view.get("selected")) is not None:
         group, missing = _group(source, test, node)
-    caption = f"Groups of variables linked to {data.response}, at α = {percent(test.alpha)}"
+    caption = f"Groups of {data.noun}s linked to {data.response}, at α = {percent(test.alpha)}"
     payload |= {"group": group, "caption": caption, "palettes": PALETTES}
     with place:
         _component(key=key, data=payload, on_view_change=lambda: None)

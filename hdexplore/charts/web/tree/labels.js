@@ -40,7 +40,7 @@ export function label(item, marks, x, y, width, height) {
   const strong = item.found || (item.label && item.below.length > 0);
   const font = theme.font(12, strong ? 700 : 400);
   const steps = item.fold && ` in ${whole(item.fold)} steps`;
-  const size = item.fold ? counted(item.size, "variable") + steps : sizeOf(item);
+  const size = item.fold ? counted(item.size, item.noun) + steps : sizeOf(item);
   const text =
     item.leaf && !item.label
       ? nameList(item.names, item.size, font, room)
@@ -54,7 +54,7 @@ export function label(item, marks, x, y, width, height) {
 }
 
 function sizeOf(item) {
-  return counted(item.size, "variable") + (item.waiting ? " …" : "");
+  return counted(item.size, item.noun) + (item.waiting ? " …" : "");
 }
 
 function findingLabel(item, marks, star, x, y, width, height) {

@@ -12,6 +12,7 @@ const BLANK = {
   p: undefined,
   heir: null,
   names: null,
+  noun: null,
   label: null,
   truth: 0,
   leaf: false,
@@ -31,11 +32,11 @@ export class TreeModel {
   found = null;
 
   /** Take the nodes that the server sent: parents first, and siblings from left to right. */
-  load({ nodes: records, alpha, found }) {
+  load({ nodes: records, alpha, found, noun }) {
     this.nodes = new Map();
     for (const record of records) {
       const status = record.p === undefined ? "untested" : record.p <= alpha ? "rejected" : "kept";
-      const node = Object.assign({ ...BLANK }, record, { status, children: [] });
+      const node = Object.assign({ ...BLANK }, record, { status, noun, children: [] });
       this.nodes.set(node.id, node);
       this.nodes.get(node.parent)?.children.push(node);
     }
@@ -130,6 +131,7 @@ export class TreeModel {
       ...BLANK,
       id: `fold-${chain[0].id}`,
       fold: chain.length,
+      noun: chain[0].noun,
       size: total("size"),
       truth: total("truth"),
       status: shed[0].status,

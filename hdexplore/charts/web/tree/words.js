@@ -5,11 +5,11 @@ import { counted, pValue, whole } from "../shared/text.js";
 export const VAGUE = "Signal present, not located";
 
 export function title(item) {
-  if (item.fold) return `${counted(item.size, "variable")} shed in ${whole(item.fold)} steps`;
-  if (item.label) return `${item.label}: ${counted(item.size, "variable")}`;
+  if (item.fold) return `${counted(item.size, item.noun)} shed in ${whole(item.fold)} steps`;
+  if (item.label) return `${item.label}: ${counted(item.size, item.noun)}`;
   return item.names?.length === item.size && item.size <= 3
     ? item.names.join(", ")
-    : counted(item.size, "variable");
+    : counted(item.size, item.noun);
 }
 
 export function verdict(item) {
