@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.driver import PATIENCE, Dashboard, serve
+from tests.browser.driver import PATIENCE, ROOT, Dashboard, serve
+from tests.browser.held import Hold
 
 
 @pytest.fixture(scope="session")
@@ -26,6 +27,21 @@ def server(browser):
     """The address of a dashboard started from this checkout."""
     with serve() as address:
         yield address
+
+
+@pytest.fixture(scope="session")
+def held_server(browser, tmp_path_factory):
+    """A dashboard that obeys `hold`. Only work whose result it has not cached can be held."""
+    folder = tmp_path_factory.getbasetemp()
+    with serve("-m", "tests.browser.held", folder, "--port", cwd=ROOT) as address:
+        yield address
+
+
+@pytest.fixture
+def hold(tmp_path_factory):
+    hold = Hold(tmp_path_factory.getbasetemp())
+    yield hold
+    hold.end()
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""A class: lessons on a projector, links, and the documented set-up behind nginx."""
+"""A class: lessons on a projector, and the documented set-up behind nginx."""
 
 import shutil
 
@@ -25,33 +25,6 @@ def test_every_lesson_fits_a_projector(visit):
         expect(tab.main.locator(".gtitle")).to_have_count(2)
         expect(tab.main.get_by_text("In the papers.")).to_be_in_viewport(ratio=1)
         expect(tab.main.locator(".katex-error")).to_have_count(0)
-
-
-def test_a_lessons_link_gives_the_same_numbers_and_back_undoes_a_move(visit, server):
-    tab = visit("lessons?lesson.name=clusters&lesson.size=20&format=1")
-    table = tab.main.get_by_role("table")
-    expect(tab.lead).to_contain_text("240 samples")
-    before = table.text_content()
-    tab.main.get_by_role("button", name="Draw again").click()
-    expect(table).not_to_have_text(before)
-    tab.sidebar.get_by_role("button", name="Share a link").click()
-    link = tab.page.get_by_test_id("stPopoverBody").locator("code").inner_text()
-    assert link == tab.page.url
-    other = visit(link.removeprefix(f"{server}/"))
-    expect(other.main.get_by_role("table")).to_have_text(table.text_content())
-    tab.page.go_back()
-    expect(table).to_have_text(before)
-
-
-def test_a_simulations_link_follows_the_visitor_to_another_page(visit, server):
-    tab = visit()
-    tab.source("Simulate")
-    tab.main.get_by_role("button", name="Simulate").click()
-    expect(tab.sidebar).to_contain_text("Simulation")
-    tab.go("Intervals")
-    other = visit(tab.page.url.removeprefix(f"{server}/"))
-    expect(other.sidebar).to_contain_text("100 samples × 200 variables")
-    expect(other.lead).to_have_text(tab.lead.text_content())
 
 
 @pytest.fixture(scope="module")

@@ -8,56 +8,12 @@ from playwright.sync_api import expect
 
 import hdexplore as hd
 from hdexplore.methods.catalogue import HIERARCHY_METHODS, INTERVAL_METHODS
-from tests.browser.driver import ROOT, serve
 from tests.browser.screens import PathScreen, TreeScreen
 
-HELD_SERVER = """
-import pathlib, sys, time, types
-from hdexplore import Cancelled, cli, jobs, work
 
-folder = pathlib.Path(sys.argv.pop(1))
-
-def running(progress):
-    def held(share, step):
-        try:
-            progress(share, step)
-            while share > 0.1 and (folder / "hold").exists():
-                time.sleep(0.02)
-                progress(share, step)
-        except Cancelled:
-            (folder / "hold").unlink(missing_ok=True)
-            raise
-    return work.running(held)
-
-jobs.work = types.SimpleNamespace(running=running)
-cli.main()
-"""
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("held")
-
-
-@pytest.fixture(scope="module")
-def server(browser, folder):
-    with serve("-c", HELD_SERVER, folder, "--port", cwd=ROOT) as address:
-        yield address
-
-
-def cancel_and_run_again(dashboard, hold):
-    """The hold ends only when the cancellation reaches the running method."""
-    main = dashboard.main
-    expect(main.get_by_role("progressbar")).to_have_attribute("aria-valuenow", re.compile(r"\d\d"))
-    assert hold.exists()
-    main.get_by_role("button", name="Cancel").click()
-    expect(main).to_contain_text("cancelled")
-    for _ in range(500):
-        if not hold.exists():
-            break
-        dashboard.page.wait_for_timeout(20)
-    assert not hold.exists()
-    main.get_by_role("button", name="Run again").click()
+@pytest.fixture
+def server(held_server):
+    return held_server
 
 
 @pytest.mark.parametrize(
@@ -69,7 +25,7 @@ def cancel_and_run_again(dashboard, hold):
     ids=["intervals", "hierarchy"],
 )
 def test_each_method_shows_progress_stops_and_gives_the_librarys_result(
-    dashboard, folder, page, methods, run
+    dashboard, hold, page, methods, run
 ):
     sample = {"Intervals": "lone_variable", "Hierarchy": "tight_group"}[page]
     title = next(each.title for each in hd.list_samples() if each.key == sample)
@@ -77,12 +33,12 @@ def test_each_method_shows_progress_stops_and_gives_the_librarys_result(
     expect(dashboard.sidebar).to_contain_text(title)
     dashboard.settle()
     for key, method in methods.items():
-        (folder / "hold").touch()
+        hold.begin()
         if key == "default":
             dashboard.click_page(page)
         else:
             dashboard.set("Method", method.title)
-        cancel_and_run_again(dashboard, folder / "hold")
+        hold.cancel_and_run_again(dashboard)
         expect(dashboard.main).to_contain_text(f"Method: {method.title}")
         dashboard.settle()
         expect(dashboard.lead).to_contain_text("at most 5%" if method.vouched else method.assumes)
@@ -91,10 +47,10 @@ def test_each_method_shows_progress_stops_and_gives_the_librarys_result(
         assert sorted(shown) == pytest.approx(sorted(expected))
 
 
-def test_the_comparison_and_the_other_estimators(dashboard, folder):
-    (folder / "hold").touch()
+def test_the_comparison_and_the_other_estimators(dashboard, hold):
+    hold.begin()
     dashboard.click_page("Compare methods")
-    cancel_and_run_again(dashboard, folder / "hold")
+    hold.cancel_and_run_again(dashboard)
     expect(dashboard.main.locator(".xtick")).to_have_count(len(INTERVAL_METHODS))
 
     dashboard.go("Lasso path")

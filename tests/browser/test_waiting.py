@@ -1,44 +1,29 @@
-"""Long work, on a server whose intervals take until the test lets them end."""
+"""Long work, while visitors move on, cancel, reload and change their data."""
+
+import re
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import ROOT, serve
-
-HELD_SERVER = """
-import pathlib, sys, time
 import hdexplore as hd
-from hdexplore import cli, work
+from hdexplore.charts import stability
 
-folder, real = pathlib.Path(sys.argv.pop(1)), hd.desparsified_lasso
-
-def held(data, **settings):
-    with (folder / "starts").open("a") as starts:
-        starts.write("+")
-    with work.stage("Holding"):
-        while not (folder / "release").exists():
-            work.report(0.5)
-            time.sleep(0.02)
-    return real(data, **settings)
-
-hd.desparsified_lasso = held
-cli.main()
-"""
+LINK = "?data.kind=simulation&data.settings.n=60&data.settings.p=30&data.settings.rng={}&format=1"
 
 
 @pytest.fixture
-def server(browser, tmp_path):
-    with serve("-c", HELD_SERVER, tmp_path, "--port", cwd=ROOT) as address:
-        yield address
+def server(held_server):
+    return held_server
 
 
-def start_intervals(tab):
-    tab.click_page("Intervals")
-    expect(tab.main.get_by_role("progressbar")).to_have_attribute("aria-valuenow", "50")
+def test_work_shows_progress_survives_a_change_of_page_and_anothers_cancel(visit, hold):
+    def start_intervals(tab):
+        tab.click_page("Intervals")
+        hold.expect_progress(tab)
 
-
-def test_work_shows_progress_survives_a_change_of_page_and_anothers_cancel(visit, tmp_path):
-    one, other = visit(), visit()
+    one, other = visit(LINK.format(1)), visit(LINK.format(1))
+    before = hold.starts("Intervals")
+    hold.begin("Intervals")
     start_intervals(one)
     one.go("Data")
     start_intervals(other)
@@ -46,9 +31,26 @@ def test_work_shows_progress_survives_a_change_of_page_and_anothers_cancel(visit
     expect(other.main).to_contain_text("Intervals: cancelled")
     start_intervals(one)
 
-    (tmp_path / "release").touch()
+    hold.end()
     expect(one.lead).to_contain_text("linked to")
     expect(other.main).to_contain_text("Intervals: cancelled")
     other.main.get_by_role("button", name="Run again").click()
     expect(other.lead).to_contain_text("linked to")
-    assert (tmp_path / "starts").read_text() == "+"
+    assert hold.starts("Intervals") == before + 1
+
+
+def test_a_reload_and_new_data_in_the_middle_of_work_give_the_new_result(visit, hold):
+    tab = visit(LINK.format(2))
+    hold.begin("Stability selection")
+    tab.click_page("Selection")
+    hold.expect_progress(tab)
+    tab.page.reload()
+    hold.expect_progress(tab)
+    tab.go("Data")
+    tab.main.get_by_role("spinbutton", name="Seed").fill("3")
+    tab.main.get_by_role("button", name="Simulate").click()
+    expect(tab.page).to_have_url(re.compile("rng=3"))
+    hold.end()
+    tab.go("Selection")
+    expected = hd.stability_selection(hd.simulate(60, 30, rng=3))
+    expect(tab.lead).to_contain_text(stability.answer(expected))

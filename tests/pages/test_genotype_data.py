@@ -37,6 +37,21 @@ def test_a_set_is_uploaded_and_what_it_lacks_is_named(open_page, widget, study, 
     assert loaded.origin.load(tmp_path).digest == loaded.data.digest
 
 
+@pytest.mark.parametrize(
+    ("name", "damage", "cause"),
+    [
+        ("a.bed", lambda content: content[:-20], "a.bed is shorter"),
+        ("a.pheno", lambda content: content.replace(b"\ts", b"\tother"), "No sample ID of a.pheno"),
+    ],
+)
+def test_a_damaged_set_names_the_cause(open_page, study, tmp_path, name, damage, cause):
+    (tmp_path / name).write_bytes(damage((tmp_path / name).read_bytes()))
+    app = open_page(source="Upload")
+    files = [(path.name, path.read_bytes(), "text/plain") for path in tmp_path.iterdir()]
+    (error,) = app.file_uploader(key="upload-source").set_value(files).run().error
+    assert cause in error.value
+
+
 def test_a_set_is_chosen_from_the_data_folder(open_page, widget, study, tmp_path, monkeypatch):
     assert not [box for box in open_page(source="Upload").selectbox if "folder" in box.label]
     monkeypatch.setenv("HDEXPLORE_DATA_DIR", str(tmp_path))

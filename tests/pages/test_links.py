@@ -1,6 +1,7 @@
 """Links through the pages. Those in format1/ have to open in every release: never edit them."""
 
 import json
+import re
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
@@ -138,6 +139,15 @@ def test_a_bad_link_gives_a_message_and_the_usual_page(follow, lead, page, query
     assert message in error.value
     assert lead(app)
     assert not app.run().error
+
+
+@pytest.mark.parametrize(
+    "query", ["planner.max_n=1000000000", "planner.p=1000000000", "planner.repeats=1000000000"]
+)
+def test_a_plan_past_a_limit_is_refused(follow, query):
+    app = follow("planner", f"{query}&format=1")
+    app.session_state.visitor.abandon()
+    assert re.search("(to|limit of) (250,000,000|100,000)", app.error[0].value)
 
 
 def test_a_group_of_unknown_variables_is_refused_on_its_page(follow):
