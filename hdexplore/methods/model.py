@@ -159,7 +159,7 @@ class Model:
         # A likelihood fit at the very edge could keep a coefficient the size of its tolerance.
         largest *= 1 + 2e-6 * bool(self.likelihood)
         # With few events to each variable, a light penalty lets the hazards grow past any float.
-        tall = self.survival.status.sum() > 4 * self.p if self.survival else self.n > self.p
+        tall = self.survival.status.sum() > 4 * self.p + 20 if self.survival else self.n > self.p
         return np.asarray(largest * np.logspace(0, -4 if tall else -2, count))
 
 

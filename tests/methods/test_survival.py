@@ -254,7 +254,7 @@ def test_methods_that_cannot_allow_for_censoring_say_so(clear, method):
         method(clear)
 
 
-@pytest.mark.parametrize(("n", "p"), [(15, 7), (60, 21), (60, 54), (120, 108)])
+@pytest.mark.parametrize(("n", "p"), [(12, 2), (15, 7), (60, 21), (60, 54), (120, 108)])
 def test_the_default_path_ends_before_the_hazards_overflow(n, p):
     data = hd.simulate(n, p, 2, design="independent", snr=50, family="cox")
     assert hd.lasso_path(data).explained[-1] > 0.6
