@@ -110,9 +110,8 @@ def _templates(settings: Settings, test: HierarchicalTest, fit: Intervals) -> It
     if said:
         yield said
     sandwich = fit.data.family == "gaussian" or fit.data.groups is not None
-    yield _at_penalty(WORDS["intervals"][method], fit).replace(
-        "{errors}", WORDS["default"]["sandwich"] * sandwich
-    )
+    errors = WORDS["default"]["sandwich"] * sandwich
+    yield _at_penalty(WORDS["intervals"][method], fit).replace("{errors}", errors)
     kind = "simultaneous" if fit.simultaneous else "individual"
     yield (
         f"The intervals are {kind}, at level {fit.level:g}, and the p-values were adjusted for all "
@@ -127,7 +126,8 @@ def _templates(settings: Settings, test: HierarchicalTest, fit: Intervals) -> It
     yield WORDS["genome"]["tree"] if along_genome else WORDS["trees"][name]
     if test.method == "default" and _at_penalty(model, test) != said:
         yield _at_penalty(model, test)
-    yield _at_penalty(WORDS["hierarchy"][test.method], test)
+    sums = WORDS["default"]["sums"] * (test.data.genotypes is None)
+    yield _at_penalty(WORDS["hierarchy"][test.method], test).replace("{sums}", sums)
     if test.rule:
         yield WORDS["rules"]["flat" if test.tree.flat else test.rule]
     if not (other := HIERARCHY_METHODS[test.method]).vouched and other.assumes != choice.assumes:

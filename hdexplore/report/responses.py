@@ -57,6 +57,8 @@ class ResponsesReport(Files):
 
 def _document(settings: Settings, result: ManyResponses, code: str) -> str:
     findings = words.findings_shown(result)
+    if genotypes := "lead" in findings:  # The region and its lead say more than a list of variants.
+        findings = findings.drop(columns="variables")
     return render(
         "responses.html",
         settings=settings,
@@ -70,7 +72,7 @@ def _document(settings: Settings, result: ManyResponses, code: str) -> str:
         more=max(len(findings) - _MOST_ROWS, 0),
         responses=columns(result.responses.drop(columns="problem")),
         notes={name: list(map(without_keywords, own)) for name, own in result.notes.items()},
-        noun="variant" if "chromosome" in result.findings else "variable",
+        noun="variant" if genotypes else "variable",
         script=code,
         figures={} if findings.empty else {"overview": bare(words.overview_grid(result))},
         saving=Markup(bundle.sources("save")[2]),

@@ -16,9 +16,8 @@ def lead(reading: checks.Reading) -> None:
 
 
 def choice(label: str, analysis: str, name: str, titles: dict[str, str]) -> str:
-    return st.selectbox(
-        label, list(titles), format_func=titles.__getitem__, **controls.bound(analysis, name)
-    )
+    bound = controls.bound(analysis, name)
+    return str(st.selectbox(label, list(titles), format_func=titles.__getitem__, **bound))
 
 
 def residuals() -> None:

@@ -62,6 +62,7 @@ def form() -> None:
                 args=(role, key),
                 max_upload_size=-(-limits.FILE_BYTES.value // (1 << 20)),
             )
+        loading.show_problem()  # The top of the page has it too, but is out of sight from here.
         st.button("Use them on the data loaded now", on_click=_apply, args=(saved,))
 
 

@@ -106,7 +106,13 @@ def test_every_method_has_its_sentence_and_every_citation_its_reference():
     assert set(WORDS["adjustments"]) == set(catalogue.ADJUSTMENTS)
     assert set(WORDS["rules"]) == {*catalogue.RULES, "flat"}
     assert set(WORDS["trees"]) == {*catalogue.TREES, "own"}
-    fields = set(re.findall(r"\{(\w+)\}", str(WORDS))) - {"alpha", "errors", "lam", "penalty"}
+    fields = set(re.findall(r"\{(\w+)\}", str(WORDS))) - {
+        "alpha",
+        "errors",
+        "lam",
+        "penalty",
+        "sums",
+    }
     assert fields == set(WORDS["references"])
 
 

@@ -45,7 +45,8 @@ def test_one_response_gives_regions_and_repeats(analyse):
     assert set(pd.read_csv("a/coefficients.csv")["counted"]) == {"A"}
     page = Path("a/report.html").read_text("utf-8")
     assert ('id="genome"' in page, 'id="path"' in page) == (True, False)
-    assert "1 principal component" in Path("a/methods.txt").read_text("utf-8")
+    methods = Path("a/methods.txt").read_text("utf-8")
+    assert ("1 principal component" in methods, "sum-type" in methods) == (True, False)
     assert analyse("--settings a/settings.json --out b").exit_code == 0
     assert contents("b").keys() == contents("a").keys()
     assert [name for name, text in contents("b").items() if text != contents("a")[name]] == []
