@@ -148,10 +148,10 @@ def main() -> None:
             try:
                 runs = pd.DataFrame([r for rs in joblib.Parallel(options.jobs)(jobs) for r in rs])
             except hd.DataError as refusal:
-                print(f"  {name:<22}{refusal}")
+                print(f"  {name:<24}{refusal}")
             else:
                 rates = ", ".join(f"{k} {v:.3f}" for k, v in runs.astype(float).mean().items())
-                print(f"  {name:<22}{len(runs):>5} runs: {rates}", flush=True)
+                print(f"  {name:<24}{len(runs):>5} runs: {rates}", flush=True)
 
 
 if __name__ == "__main__":

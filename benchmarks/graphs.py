@@ -49,10 +49,24 @@ def tridiagonal(rng: np.random.Generator, n: int = 200, p: int = 50) -> Graph:
     return from_precision(np.eye(p) + 0.4 * (np.eye(p, k=1) + np.eye(p, k=-1)), n, rng)
 
 
-def hubs(rng: np.random.Generator) -> Graph:
+def hubs(rng: np.random.Generator, n: int = 100) -> Graph:
     """Ten stars, each with nine leaves that correlate with its centre at 0.8."""
     slopes = np.kron(np.eye(10), np.outer(np.arange(10) > 0, np.arange(10) == 0)) * 4 / 3
-    return from_precision((np.eye(100) - slopes).T @ (np.eye(100) - slopes), 100, rng)
+    return from_precision((np.eye(100) - slopes).T @ (np.eye(100) - slopes), n, rng)
+
+
+def _two_effects(causes: int, p: int) -> Flags:
+    """The first two nodes, each linked to the next `causes` and not to the other."""
+    linked = np.zeros((p, p), np.bool_)
+    linked[:2, 2 : 2 + causes] = linked[2 : 2 + causes, 2 : 2 + causes] = True
+    return linked
+
+
+def weak_causes(rng: np.random.Generator, n: int = 200, causes: int = 40, p: int = 50) -> Graph:
+    """Two unlinked nodes that correlate at 0.55 through many causes, too weak to find singly."""
+    x = rng.standard_normal((n, p))
+    x[:, :2] += x[:, 2 : 2 + causes].sum(axis=1, keepdims=True) * np.sqrt(1.2 / causes)
+    return Graph(x, np.zeros(p, int), linked=_two_effects(causes, p))
 
 
 def lattice(rng: np.random.Generator) -> Graph:
@@ -67,9 +81,9 @@ def chain(rng: np.random.Generator, rho: float = 0.9, n: int = 100, p: int = 100
     return Graph(x, np.zeros(p, int), chain=True)
 
 
-def heavy_chain(rng: np.random.Generator) -> Graph:
+def heavy_chain(rng: np.random.Generator, n: int = 100, p: int = 100) -> Graph:
     """Each sample has a scale of its own, which leaves the partial correlations as they are."""
-    graph = chain(rng)
+    graph = chain(rng, n=n, p=p)
     return replace(graph, x=graph.x * rng.lognormal(0, 0.4, (len(graph.x), 1)))
 
 
@@ -89,9 +103,11 @@ def haplotypes(rng: np.random.Generator, n: int = 200, p: int = 100, copies: int
     return Graph(alleles.sum(axis=0).astype(float), np.arange(p) // 10, chain=True)
 
 
-def real_runs(rng: np.random.Generator, design: str, folder: Path, binary: bool = False) -> Graph:
+def real_runs(
+    rng: np.random.Generator, design: str, folder: Path, binary: bool = False, n: int | None = None
+) -> Graph:
     """Five runs of 20 real columns, each with its samples in an order of its own."""
-    x = Draw(design, folder, rng).x(p=100)
+    x = Draw(design, folder, rng).x(n, p=100)
     x = np.hstack([rng.permutation(run) for run in np.split(x, 5, axis=1)])
     return Graph((x > x.mean(axis=0)) * 1.0 if binary else x, np.arange(100) // 20)
 
@@ -110,6 +126,13 @@ def spin_lattice(rng: np.random.Generator) -> Graph:
     for j in np.tile(np.arange(25), 60):
         x[:, j] = np.where(rng.random(len(x)) < expit(2 * (x @ coupling[j] + 0.1)), 1, -1)
     return Graph(x, np.zeros(25, int), linked=coupling != 0)
+
+
+def weak_spins(rng: np.random.Generator, n: int = 1000, causes: int = 60, p: int = 64) -> Graph:
+    x = rng.choice([-1.0, 1.0], (n, p))
+    field = x[:, 2 : 2 + causes].sum(axis=1, keepdims=True) * 2 / np.sqrt(causes)
+    x[:, :2] = np.where(rng.random((n, 2)) < expit(field), 1, -1)
+    return Graph(x, np.zeros(p, int), linked=_two_effects(causes, p))
 
 
 Maker = Callable[[np.random.Generator], Graph]
@@ -150,6 +173,18 @@ def gaussian_graphs(folder: Path) -> dict[str, Maker]:
         "riboflavin": partial(real_runs, design="riboflavin", folder=folder),
         "missing-chain": partial(with_gaps, make=partial(chain, n=300, p=50)),
         "missing-genotypes": partial(with_gaps, make=partial(haplotypes, n=500, p=50)),
+        "tall-chain": partial(chain, n=200, p=50),
+        "tall-hubs": partial(hubs, n=400),
+        "tall-blocks": partial(blocks, n=1000, p=50),
+        "tall-uneven": partial(heavy_chain, n=200, p=50),
+        "tall-genotypes": partial(haplotypes, n=500),
+        "tall-mice": partial(real_runs, design="mice", folder=folder, n=600),
+        "causes": weak_causes,
+        "causes-tall": partial(weak_causes, n=500, causes=60, p=70),
+        "causes-crowded": partial(weak_causes, p=120),
+        "causes-wide": partial(weak_causes, n=100, causes=20, p=100),
+        "causes-missing": partial(with_gaps, make=partial(weak_causes, n=500, causes=60, p=70)),
+        "causes-crowded-missing": partial(with_gaps, make=partial(weak_causes, n=250)),
         "covariates": with_covariates,
         "families": partial(in_families, make=partial(chain, n=240, p=50)),
     }
@@ -164,4 +199,5 @@ def ising_graphs(folder: Path) -> dict[str, Maker]:
         "mice": partial(real_runs, design="mice", folder=folder, binary=True),
         "missing": partial(with_gaps, make=partial(spin_chain, theta=1.0)),
         "families": partial(in_families, make=spin_chain),
+        "causes": weak_spins,
     }

@@ -27,8 +27,9 @@ EDGE_ADJUSTMENTS = ("holm", "benjamini-yekutieli")
 NETWORK_METHODS = {
     "default": Choice(
         "Default",
-        "Tests each pair given the neighbours of both. Assumes that a variable has few direct "
-        "links. Allows for discrete values, heavy tails, gaps and grouped samples.",
+        "Tests each pair given all other variables if the samples suffice, and else given the "
+        "neighbours of both, which assumes few direct links. Allows for discrete values, heavy "
+        "tails, gaps and grouped samples.",
     ),
     "classic": Choice(
         "Classic de-sparsified network",

@@ -49,6 +49,14 @@ def test_with_few_nodes_the_partial_correlations_are_the_plain_ones(settings):
     assert list(tests["partial_correlation"]) == pytest.approx(plain[np.triu_indices(6, 1)], 1e-4)
 
 
+def test_with_five_samples_a_node_every_other_node_is_a_control():
+    x = hd.simulate(250, 45, correlation=0.6).values
+    inverse = np.linalg.inv(np.cov(x.T))
+    plain = -inverse / np.sqrt(np.outer(np.diag(inverse), np.diag(inverse)))
+    tests = hd.gaussian_network(dataset(x)).tests
+    assert abs(tests["partial_correlation"] - plain[np.triu_indices(45, 1)]).max() < 1e-6
+
+
 def test_two_spins_have_a_quarter_of_the_log_odds_ratio():
     data = dataset(np.repeat([[0, 0], [0, 5], [1, 0], [1, 5]], [30, 10, 10, 30], axis=0))
     pair = hd.ising_network(data, method="classic", lam=0, lam_nodewise=0).pairs.iloc[0]
@@ -80,6 +88,24 @@ def test_true_edges_are_found_and_false_ones_are_rare(function, make, power):
     false, found = rates(function, make, 15)
     assert false <= at_most(0.05, 15)
     assert found >= power
+
+
+@pytest.mark.parametrize(
+    ("function", "make"),
+    [
+        (hd.gaussian_network, partial(graphs.weak_causes, n=300, causes=40, p=44)),
+        (hd.gaussian_network, partial(graphs.weak_causes, n=200, causes=40, p=60)),
+        (hd.gaussian_network, partial(graphs.with_gaps, make=partial(graphs.weak_causes, n=400))),
+        (hd.ising_network, partial(graphs.weak_spins, n=500, causes=50, p=52)),
+    ],
+    ids=["tall", "crowded", "gaps", "spins"],
+)
+def test_many_weak_common_causes_make_no_edge(function, make):
+    for seed in range(2):
+        rng = np.random.default_rng(seed)
+        pair = function(make(rng).dataset(rng)).tests.iloc[0]
+        assert pair["correlation"] > 0.25
+        assert pair["p_value"] > 0.001
 
 
 def test_samples_of_uneven_scale_mislead_the_classic_method_only():
