@@ -43,9 +43,28 @@ def reference(draw: Draw, n: int = 100, p: int = 200) -> Cases:
         yield "3 of size 1", base.with_response(y, truth=truth)
 
 
+def proxies(draw: Draw) -> Cases:
+    """The last variable has no effect, but is the sum of those that have one, plus noise."""
+    x = draw.x()
+    x = (x - x.mean(axis=0)) / x.std(axis=0)
+    for count in (2, 3, 5):
+        truth = np.zeros(x.shape[1])
+        truth[draw.rng.choice(len(truth) - 1, count, replace=False)] = 0.6
+        signal = x @ truth
+        proxy = signal / signal.std() + 0.4 * draw.rng.standard_normal(len(x))
+        base = draw.base(np.column_stack([x[:, :-1], proxy]))
+        y = signal + draw.rng.standard_normal(len(x))
+        yield f"proxy of {count}", base.with_response(y, truth=truth)
+
+
 SCENARIOS = scenarios.SCENARIOS | {
     "reference": Scenario(reference, ("toeplitz 0.5",)),
     "reference-wide": Scenario(partial(reference, n=200, p=1000), ("toeplitz 0.5",)),
+    "proxies": Scenario(proxies, ("independent", "blocks", "mice")),
+    "small-models": Scenario(
+        partial(scenarios.plain, signals=((2, 1), (3, 2), (3, 8), (5, 2), (5, 8))),
+        ("independent", "blocks", "mice"),
+    ),
     "large": Scenario(
         partial(scenarios.plain, n=1000, signals=((3, 2), (10, 2), (10, 16), (20, 2))),
         ("blocks", "mice"),

@@ -18,7 +18,7 @@ from hdexplore.methods.distinct import Distinct, check_count, check_family
 from hdexplore.methods.hypercube import explore, reduce_columns
 from hdexplore.methods.model import Model, checked_share
 from hdexplore.methods.model_assessment import MOST_COLUMNS, Assessment, count_models
-from hdexplore.methods.model_search import rank_columns
+from hdexplore.methods.model_search import Ranking, rank_columns
 from hdexplore.methods.model_set import ModelSet
 from hdexplore.methods.narrowing import divide, held, independent, narrowed, observed_rows
 from hdexplore.methods.selection_methods import MODEL_SET_METHODS
@@ -108,7 +108,8 @@ def model_confidence_set(
             if few and exact and (method != "default" or not model.logistic):
                 found = _Reduction(np.arange(model.p), rows, rows, searched=bool(accepted))
             elif method == "default":
-                found = _search(model, owner, whole.p, candidates or min(most, _USUAL), most)
+                ranking = rank_columns(model, whole.p, max_size)
+                found = _search(model, ranking, owner, candidates or min(most, _USUAL), most)
             else:
                 room = most, len(accepted)
                 found = _hypercube(
@@ -169,12 +170,9 @@ def _most_candidates(data: Dataset, wanted: int | None, max_size: int, terms: in
     )
 
 
-def _search(model: Model, owner: Ints, p: int, usual: int, most: int) -> _Reduction:
-    ranking = rank_columns(model, p)
-    order = ranking.order
-    wanted = (np.arange(len(order)) < max(usual, ranking.best)) | np.isin(
-        order, ranking.substitutes
-    )
+def _search(model: Model, ranking: Ranking, owner: Ints, usual: int, most: int) -> _Reduction:
+    order, leading = ranking.order, max(usual, ranking.best)
+    wanted = (np.arange(len(order)) < leading) | np.isin(order, ranking.substitutes)
     columns = _whole_variables(order[wanted], owner, most, MOST_COLUMNS - _MOST_TERMS)
     rows = observed_rows(model, order[: ranking.best])
     gaps = f"Left out {counted(model.n - len(rows), 'sample')} with a gap in the best model."

@@ -101,6 +101,19 @@ def test_the_default_lists_the_true_model_among_close_neighbours():
     assert np.mean([run["false_role"] for run in found]) <= at_most(0.05, 30)
 
 
+@pytest.mark.parametrize("count", [2, 3, 5])
+def test_a_proxy_of_several_effects_is_not_needed(count):
+    rng = np.random.default_rng(count)
+    for _ in range(3):
+        x = rng.normal(size=(100, 300))
+        total = x[:, :count].sum(axis=1)
+        x[:, -1] = total / np.sqrt(count) + 0.4 * rng.normal(size=100)
+        data = hd.Dataset.from_arrays(x, 0.6 * total + rng.normal(size=100))
+        result = hd.model_confidence_set(data, max_size=count)
+        assert "x300" not in result.needed
+        assert any(map(set(data.names[:count]).issuperset, result.minimal["variables"]))
+
+
 def test_an_outlier_does_not_make_its_rare_variant_needed():
     rng = np.random.default_rng(3)
     x, y = rng.normal(size=(100, 60)), rng.normal(size=100)
