@@ -15,11 +15,18 @@ RADIUS = 3.0
 _STIFFNESS = 1e3  # the weight of the two rows that hold the sums in place
 _ROUNDS = 40
 _ADDED = 12
+_FINALISTS = 3
 _TOLERANCE = 1e-6
 
 
-def compatibility_bounds(inside: Floats, outside: Floats, signs: Floats) -> tuple[float, float]:
-    """Bounds on the least s‖Xb‖² over the rows of `signs`. The columns of X are given as rows."""
+def compatibility_bounds(
+    inside: Floats, outside: Floats, signs: Floats, *, race: bool = False
+) -> tuple[float, float]:
+    """Bounds on the least s‖Xb‖² over the rows of `signs`. The columns of X are given as rows.
+
+    With `race` the worse third of the patterns is dropped in each round, which saves most of the
+    work at the expense of the lower bound.
+    """
     s, count = len(inside), len(signs)
     if s + len(outside) < inside.shape[1]:  # Only inner products matter, so fewer rows will do.
         triangle = np.linalg.qr(np.vstack([inside, outside]).T, mode="r")
@@ -40,7 +47,10 @@ def compatibility_bounds(inside: Floats, outside: Floats, signs: Floats) -> tupl
         added = np.argpartition(pulls, min(_ADDED, len(corners) - 1), axis=1)[:, :_ADDED]
         for k, (_, used), more in zip(pending, found, added, strict=True):
             sets[k] = np.union1d(used, more)
-        pending = pending[s * (upper - lower[pending]) > _TOLERANCE]
+        is_open = s * (upper - lower[pending]) > _TOLERANCE
+        if race:
+            is_open[np.argsort(values, kind="stable")[max(2 * len(values) // 3, _FINALISTS) :]] = 0
+        pending = pending[is_open]
         if len(pending) == 0:
             break
     return s * min(float(lower.min()), upper), s * upper

@@ -23,6 +23,7 @@ from hdexplore.solvers.compatibility import RADIUS, compatibility_bounds
 SUPPORT_SIZE = Limit("HDEXPLORE_MAX_SUPPORT", 200, "variables")
 _ALL_SIGNS, _RANDOM_SIGNS = 10, 64
 _SEARCHED_CELLS, _FEWEST_SEARCHED = 500_000, 100
+_EXHAUSTIVE_WORK = 6_000_000
 _LISTED = 100
 _SINGULAR = 1e-10
 
@@ -206,6 +207,7 @@ class _Geometry:
             signs = np.array([(1.0, *rest) for rest in product((1.0, -1.0), repeat=s - 1)])
         else:
             signs = rng.choice([-1.0, 1.0], (_RANDOM_SIGNS, s))
-        lower, upper = compatibility_bounds(self.inside, outside, signs)
         complete = s <= _ALL_SIGNS and len(others) <= most
+        slow = len(signs) * min(model.n, model.p) ** 2 > _EXHAUSTIVE_WORK
+        lower, upper = compatibility_bounds(self.inside, outside, signs, race=slow or not complete)
         return float(min(max(lower * complete, bound), upper)), upper, float(bound)
