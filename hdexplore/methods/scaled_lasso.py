@@ -10,6 +10,9 @@ from hdexplore.data.dataset import Dataset
 from hdexplore.errors import DataError
 from hdexplore.methods.model import Model, checked_lambda, checked_share
 from hdexplore.methods.path import lasso_path
+from hdexplore.solvers.square_root import solve_scaled
+
+_NO_NOISE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,25 +72,14 @@ def theory_lambda(
 
 
 def scaled_noise_level(model: Model, penalty: float) -> float:
-    """Solve σ² = loss(σ · penalty) from above.
-
-    While the signs stay the same the loss is linear in σ², so a secant step through the last two
-    fits lands on the answer. It is limited to a halving of σ, as the signs may change on the way.
-    """
-    start = variance = float(np.mean(model.null_residual() ** 2))
-    likely, last = None, None
-    while variance > 1e-12 * start:
-        fit = model.solve(np.sqrt(variance) * penalty, likely=likely)
-        likely, loss = fit.nonzero(0)[0], float(fit.train_loss[0, 0])
-        if abs(loss - variance) <= 1e-9 * variance:
-            return float(np.sqrt(loss))
-        following = loss
-        if last and loss < variance < last[0]:
-            slope = (last[1] - loss) / (last[0] - variance)
-            root = (loss - slope * variance) / (1 - slope) if slope < 1 else 0.0
-            following = min(loss, max(root, variance / 4))
-        last, variance = (variance, loss), following
-    raise DataError(
-        "The scaled Lasso reproduces the response exactly, so it finds no noise. Check that the "
-        "response is not computed from the variables, or use a larger penalty."
+    """The σ at which the Lasso at λ = σ · penalty leaves residuals of size σ."""
+    fits = solve_scaled(
+        model.design, model.y[None], model.unpenalised, penalty, tolerance=1e-9, floor=_NO_NOISE
     )
+    variance = float(np.mean(fits.residuals**2))
+    if variance <= _NO_NOISE * np.mean(model.null_residual() ** 2):
+        raise DataError(
+            "The scaled Lasso reproduces the response exactly, so it finds no noise. Check that "
+            "the response is not computed from the variables, or use a larger penalty."
+        )
+    return float(np.sqrt(variance))
