@@ -51,7 +51,8 @@ def debiased_estimates(selector: Selector, columns: Ints, form: Noise) -> Estima
 
     def estimate_contested(k: int) -> None:
         j = excluded[k]
-        without = selector.challenged(searched(*screened[k].tolist()), rivals[k], screened[k])
+        found, allies = searched(*screened[k].tolist()), selector.allies(j[0], j)
+        without = selector.challenged(found, rivals[k], screened[k], allies)
         beside = selector.search(np.concatenate([j, whole.columns]), without, forced=1)
         controls = fitted(*beside[beside != j].tolist())
         first = controls.test_column(j[0], form)

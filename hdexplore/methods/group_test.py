@@ -115,6 +115,7 @@ class GroupTest:
         """Screen every lead cheaply, and then examine those that could be significant."""
         selector, excluded = self._selector, [np.array(columns) for _, columns in leads]
         columns = np.array([j for j, _ in leads], np.int64)
+        allies = list(map(selector.allies, columns.tolist(), excluded))
         with work.stage(None, 0, 0.5):
             screened = selector.screened(excluded)
             # Variants that correlate without linkage say who is related, so they stay in V.
@@ -123,13 +124,14 @@ class GroupTest:
             selector.background.prepare(unshrunk)
 
         def glance(k: int) -> tuple[Controls, float]:
-            fit = Controls(selector.background.without(unshrunk[k]), selector.search(screened[k]))
+            controls = selector.search(np.append(allies[k], screened[k]), forced=len(allies[k]))
+            fit = Controls(selector.background.without(unshrunk[k]), controls)
             return fit, float(fit.test_column(columns[k]).p_value[0])
 
         def examine(place: int) -> float:
             k = hopeful[place]
             fit = glances[k][0]
-            controls = selector.challenged(fit.columns, rivals[place], screened[k])
+            controls = selector.challenged(fit.columns, rivals[place], screened[k], allies[k])
             return self._against_rivals(Controls(fit.background, controls), columns[k], excluded[k])
 
         with work.stage(None, 0.5, 0.7):

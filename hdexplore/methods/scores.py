@@ -23,8 +23,10 @@ from hdexplore.methods.noise import (
     sandwich_terms,
     scale_effect,
 )
+from hdexplore.solvers.subsets import best_subset
 
 RIVALS = 10
+_SHOWS, _UNLIKE = 2.5, 0.25  # a t statistic, and a correlation
 _NEGLIGIBLE = 1e-9
 _EXACT_FIT = 1e-11  # of the variance of y, and above what `_steady` leaves unexplained
 
@@ -149,7 +151,10 @@ class Controls:
         return np.maximum(sigma_squared, floor), uneven, terms
 
     def strongest_rival(self, j: int, nearest: Ints) -> Ints:
-        """Of the columns `nearest` to j, the one that leaves it least to explain, if any."""
+        """Of the columns `nearest` to j, the one that leaves it least to explain, if any.
+
+        Others join it if each shows an effect of its own, as j may be a proxy of their sum.
+        """
         u = self.model.u
         rows, solved = self.background.regression(np.append(nearest, j))
         # The last two rows are j and y. One sweep on each rival gives j's test beside it.
@@ -157,7 +162,16 @@ class Controls:
         own = np.diag(gram)[:-2] + _NEGLIGIBLE
         score = gram[-1, -2] - gram[-1, :-2] * gram[-2, :-2] / own
         information = np.maximum(gram[-2, -2] - gram[-2, :-2] ** 2 / own, 1e-7)
-        return np.asarray(nearest[np.argsort(score**2 / information)[:1]])
+        strongest = np.argsort(score**2 / information)[:1]
+        others, chosen = np.append(np.arange(len(nearest)), -1), np.ones(len(nearest), np.bool_)
+        gains = np.full(min(len(nearest), self.freedom // 2), 1 + _SHOWS**2 / self.freedom)
+        best_subset(gram[np.ix_(others, others)], 0, chosen, gains)
+        # Stand-ins for j itself resemble each other. The parts of a sum need not.
+        parts = rows[u:-2][chosen]
+        alike = abs(parts @ parts.T)[np.triu_indices(len(parts), 1)] / self.model.n
+        chosen &= len(alike) > 0 and alike.mean() < _UNLIKE
+        chosen[strongest] = True
+        return np.asarray(nearest[chosen])
 
     def given(self, more: Ints) -> "Controls":
         return Controls(self.background, np.append(self.columns, more))

@@ -19,7 +19,7 @@ from hdexplore.methods.nodewise import Nodewise
 from hdexplore.methods.noise import design_effect
 from hdexplore.methods.pilot import Pilot, fit_pilots
 from hdexplore.methods.scores import RIVALS, Controls
-from hdexplore.methods.shortlist import Shortlist
+from hdexplore.methods.shortlist import FLANK, Shortlist
 from hdexplore.solvers.subsets import best_subset
 
 _FALSE_ENTRIES = 0.1  # expected among p columns of noise
@@ -30,6 +30,7 @@ _FEWEST_OTHERS, _FEW_OTHERS, _MOST_OTHERS = 20, 50, 500
 _MOST_VARIANTS = 2000  # A genome's threshold lies further out, where an error counts for more.
 _BOOSTS, _DEFLATIONS = (1.0, 3.0, 10.0), 6
 _SLIGHT, _INFLATED = 1.05, 1.2
+_MEDIAN_ERROR = 2.33  # √m times the relative error of the median of m χ² values
 _CELLS_AT_ONCE = 1 << 16
 
 
@@ -40,12 +41,15 @@ class Selector:
         model = pilot.model
         self.model, self.pilot, self.lam, self.shortlist = model, pilot, lam, shortlist
         self.nodewise = Nodewise.of(shortlist.model)
+        self._first = (
+            np.append(pilot.ranked, shortlist.partners(pilot)) if model.genome else pilot.ranked
+        )
         if model.genetic:
             selected, inflation = self._among_relatives()
         else:
             self.background = Background.of(model)
             selected = self._select(1.0)
-            inflation = _inflation(Controls(self.background, selected))
+            _, inflation = _inflation(Controls(self.background, selected))
         self.background = replace(self.background, inflation=inflation)
         self.whole = Controls(self.background, selected)
         """The model with every variable eligible, most important first."""
@@ -55,8 +59,8 @@ class Selector:
         model, spare = self.model, int(self.background.units) - self.model.u
         freedom = spare - 1 - np.arange(max(spare // 2, 0))
         self._gains = 1 + inflation * stdtrit(freedom, _FALSE_ENTRIES / model.p / 2) ** 2 / freedom
-        self.background.prepare([self.pilot.support])
-        return self.search(self.pilot.ranked)
+        self.background.prepare([self._first])
+        return self.search(self._first)
 
     def _among_relatives(self) -> tuple[Ints, float]:
         """The controls and the inflation, under a background that is raised until little is left.
@@ -71,12 +75,11 @@ class Selector:
                 self.background = replace(
                     self.background, units=_worth(self.background, self.pilot)
                 )
-            inflation = _inflation(Controls(self.background, selected[:0]))
+            typical, _ = _inflation(Controls(self.background, selected[:0]))
             for _ in range(_DEFLATIONS):
-                selected, before = self._select(inflation), inflation
-                if inflation > _SLIGHT and len(selected):
-                    inflation = _inflation(Controls(self.background, selected))
-                if inflation > before / _SLIGHT:
+                selected, before = self._select(typical), typical
+                typical, inflation = _inflation(Controls(self.background, selected))
+                if typical > before / _SLIGHT:
                     break
             if inflation < _INFLATED:
                 break
@@ -159,13 +162,23 @@ class Selector:
             chosen, worth, (cost, near) = proposal, proposed_worth, verdict
         return chosen, worth
 
-    def challenged(self, controls: Ints, rivals: Ints, screened: Ints) -> Ints:
+    def allies(self, j: int, excluded: Ints) -> Ints:
+        """In a genome, the selected neighbours of a selected j, which stay when j is left out.
+
+        Of two with opposite effects, neither earns a place alone. No background stands in for it.
+        """
+        selected = self.whole.columns
+        if not self.model.genome or j not in selected:
+            return selected[:0]
+        return np.setdiff1d(selected[abs(selected - j) <= FLANK], excluded)
+
+    def challenged(self, controls: Ints, rivals: Ints, screened: Ints, allies: Ints) -> Ints:
         """Search again with a variable's rivals in the model.
 
         Neighbours with opposite effects hide each other from the Lasso, and a third variable can
         then stand in for their difference. Starting with them in lets them stay together.
         """
-        return self.search(np.concatenate([controls, rivals]), screened)
+        return self.search(np.concatenate([allies, controls, rivals]), screened, len(allies))
 
     def strengths(self, vector: Floats) -> Floats:
         """|x'v| for each column on the shortlist."""
@@ -191,21 +204,25 @@ def _worth(background: Background, pilot: Pilot) -> float:
     return float(np.clip(model.n / effect, model.units, model.n))
 
 
-def _inflation(whole: Controls) -> float:
-    """The mean squared statistic of the unselected columns, if that is above 1.
+def _inflation(whole: Controls) -> tuple[float, float]:
+    """How large the squared statistics of the unselected columns are, if that is above 1.
 
     It is about 1 if the signal is sparse. If it is larger, many effects have been missed, and
     they disturb every test by as much. This is genomic control (Devlin and Roeder 1999).
+    The first value is a lower bound from the median, which strong effects leave alone. The second
+    is the mean.
     """
     model = whole.model
     columns, x, solved = whole.background.probes(_MOST_VARIANTS if model.genome else _MOST_OTHERS)
     others = np.flatnonzero(~np.isin(columns, whole.columns))
     if len(others) < _FEWEST_OTHERS:
-        return 1.0
+        return 1.0, 1.0
 
-    def squares(part: slice) -> float:
+    def squares(part: slice) -> Floats:
         scores = whole.test(x[others[part]], solved=solved[others[part]], tails=False)
-        return float(np.sum((scores.score / scores.noise) ** 2))
+        return (scores.score / scores.noise) ** 2
 
     parts = work.slices(len(others), _CELLS_AT_ONCE // model.n)
-    return max(sum(work.parallel_map(squares, parts, quiet=True)) / len(others), 1.0)
+    found = np.concatenate(work.parallel_map(squares, parts, quiet=True))
+    typical = np.median(found) / chdtri(1, 0.5) / (1 + 2 * _MEDIAN_ERROR / np.sqrt(len(found)))
+    return max(float(typical), 1.0), max(float(found.mean()), 1.0)

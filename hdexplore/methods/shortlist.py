@@ -24,7 +24,7 @@ from hdexplore.methods.pilot import Pilot, first_usable_pilot, fit_pilots
 _CHANCE_ENTRIES = 15  # columns of noise that pass the Lasso's λ
 _NEAR = 0.75  # of λ
 _FEWEST, _MOST = 200, 1500  # columns that a pass adds
-_FLANKED, _FLANK = 15, 32
+_FLANKED, _PAIRED, FLANK = 15, 50, 32
 _PASSES, _RESCALINGS = 4, 8
 
 
@@ -52,6 +52,11 @@ class Shortlist:
             return columns
         places = self._place[columns]
         return places[places >= 0].astype(np.int64)
+
+    def partners(self, pilot: Pilot) -> Ints:
+        """For each of the Lasso's strongest variants, the listed neighbour that adds most to it."""
+        listed = ((j, self.columns[self.places(_around(pilot, j))]) for j in pilot.ranked[:_PAIRED])
+        return np.array([_partner(pilot, j, others) for j, others in listed], np.int64)
 
     def widen(self, model: Model, pilot: Pilot) -> Pilot:
         """A fit on the list, as a fit of the whole `model`."""
@@ -136,8 +141,21 @@ def _closest(pull: Singles, level: float) -> Ints:
 
 def _flanks(pilot: Pilot) -> Ints:
     """What surrounds the strongest variants, where two opposite effects may hide each other."""
-    around = pilot.ranked[:_FLANKED, None] + np.arange(-_FLANK, _FLANK + 1)
-    return np.clip(around.ravel(), 0, pilot.model.p - 1)
+    weaker = [_partner(pilot, j, _around(pilot, j)) for j in pilot.ranked[_FLANKED:_PAIRED]]
+    return np.concatenate([_around(pilot, pilot.ranked[:_FLANKED]), np.array(weaker, np.int64)])
+
+
+def _around(pilot: Pilot, columns: Ints) -> Ints:
+    return np.unique(np.add.outer(columns, np.arange(-FLANK, FLANK + 1)).clip(0, pilot.model.p - 1))
+
+
+def _partner(pilot: Pilot, j: int, others: Ints) -> int:
+    """The column among `others` that adds most to j."""
+    design, residual = pilot.model.design, pilot.residual.astype(np.float32)
+    x, own = design.rough_columns(others), design.rough_columns(np.array([j]))[0]
+    alike = x @ own / design.n
+    gain = (x @ residual - alike * (own @ residual)) ** 2 / np.maximum(1 - alike**2, 0.01)
+    return int(others[gain.argmax()])
 
 
 def _in_step(datasets: Sequence[Dataset], screenings: Sequence[_Screening]) -> list[Screened]:

@@ -64,6 +64,24 @@ def test_findings_hold_the_planted_variants_and_say_where(unrelated, family, snr
     assert pickle.loads(pickle.dumps(test)).findings.equals(test.findings)
 
 
+def test_neighbours_with_opposite_effects_are_found(unrelated):
+    x = unrelated.design.columns(np.arange(1000))
+    j = int(np.argmin(abs(np.mean(x[1:] * x[:-1], axis=1) - 0.8)))
+    y = 0.9 * (x[j] - x[j + 1]) + np.random.default_rng(0).normal(size=unrelated.n)
+    groups = hd.hierarchical_test(unrelated.with_response(y)).findings["variables"]
+    assert len(groups) > 0
+    assert all({unrelated.names[j], unrelated.names[j + 1]} & set(names) for names in groups)
+
+
+def test_many_effects_among_few_variants_are_not_taken_for_inflation(tmp_path):
+    rng = np.random.default_rng(0)
+    calls = rng.binomial(2, 0.3, (50, 400)).astype(np.int8)
+    y = 0.6 * calls[:8].sum(axis=0) + rng.normal(size=400)
+    genomes.write_plink(tmp_path / "few", pack(calls), genomes.variant_table(50, 2), y)
+    found = hd.hierarchical_test(hd.read_data(tmp_path / "few.bed")).findings["variables"]
+    assert set(found) == {(f"snp{j}",) for j in range(1, 9)}
+
+
 def test_the_lasso_on_the_shortlist_is_that_of_the_whole_genome(unrelated):
     data = hd.simulate(design=unrelated, active=5, snr=2, rng=2)
     start = Start.of(data, None, 0)

@@ -271,3 +271,14 @@ def test_one_huge_effect_does_not_hide_the_others():
 def test_separated_classes_are_pointed_out():
     notes = hd.desparsified_lasso(hd.load_sample("khan")).notes
     assert any("separates the two classes" in note for note in notes)
+
+
+def test_a_proxy_of_several_effects_is_seldom_a_finding():
+    def is_found(seed):
+        rng = np.random.default_rng(seed)
+        x = rng.normal(size=(100, 500))
+        x[:, 5] = x[:, :5].sum(axis=1) / np.sqrt(5) + 0.4 * rng.normal(size=100)
+        data = hd.Dataset.from_arrays(x, 0.6 * x[:, :5].sum(axis=1) + rng.normal(size=100))
+        return hd.desparsified_lasso(data, ["x6"]).table["p_adjusted"].item() <= 0.05
+
+    assert sum(map(is_found, range(40))) <= 1

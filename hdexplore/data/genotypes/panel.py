@@ -11,11 +11,12 @@ from hdexplore.arrays import Floats, Ints
 from hdexplore.data.design import Memory
 from hdexplore.data.genotypes.calls import Calls
 from hdexplore.data.genotypes.fills import Fills, predict_calls
-from hdexplore.data.genotypes.linkage import Band, neighbour_correlations, unlinked
+from hdexplore.data.genotypes.linkage import UNIT, WINDOW, Band, neighbour_correlations, unlinked
 from hdexplore.data.genotypes.packed import PackedDesign
 from hdexplore.data.genotypes.structure import COMMON, Structure, find_structure
 
-_MOST_LINKAGE = 0.3  # an r²
+_MOST_LINKAGE, _LASTING = 0.3, 0.05  # values of r²
+_LOCUS = 10_000_000  # base pairs
 
 
 class Panel(Memory):
@@ -83,10 +84,19 @@ class Panel(Memory):
 
         return self.remember("structure", find)
 
+    def _is_one_locus(self) -> bool:
+        """Whether all variants are close and linked, so that components would be haplotypes."""
+        if len(self.chromosomes[1]) > 1 or np.ptp(self.variants["position"]) > _LOCUS:
+            return False
+        farthest = self.band[:-WINDOW, -1] / UNIT
+        return len(farthest) > 0 and np.mean(farthest**2) - 1 / len(self.rows) > _LASTING
+
     def _markers(self) -> Ints:
         """The columns of `everyone` that tell of kinship: common, autosomal and hardly linked."""
         whole, place = self.everyone, np.full(len(self.columns), -1)
         place[whole.columns] = np.arange(len(whole.columns))
+        if self._is_one_locus():
+            return place[:0]
         eligible = np.zeros(len(place), np.bool_)
         eligible[whole.columns] = whole.design.scale > COMMON
         if "autosomal" in self.variants:

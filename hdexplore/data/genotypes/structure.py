@@ -61,7 +61,8 @@ def find_structure(design: Design, markers: Ints) -> Structure:
     if len(markers) < _FEWEST_VARIANTS:
         note = "There are too few independent variants to detect ancestry or relatives."
         x = design.rough_columns(spread(np.arange(design.p), wanted))
-        candidates, unknown = _standard(_leading(x, most)), design.p > _MANY_VARIANTS
+        candidates = _standard(_leading(x, most))
+        unknown = len(markers) > 0 and design.p > _MANY_VARIANTS
         return Structure(candidates[:, :0], candidates, None, unknown, (note,))
 
     x = design.rough_columns(spread(markers, wanted))
