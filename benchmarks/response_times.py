@@ -73,7 +73,7 @@ def opening_times(dashboard: Dashboard) -> Iterator[float]:
     page, tree = dashboard.page, TreeScreen(dashboard.page)
     for _ in range(20):
         tree.press("Fit")
-        labels = tree.wedges.evaluate_all("all => all.map(wedge => wedge.ariaLabel)")
+        labels = tree.wedges.evaluate_all("all => all.map(wedge => wedge.ariaDescription)")
         sizes = [label.split()[0].replace(",", "") for label in labels]
         largest = np.argmax([int(size) if size.isdigit() else 0 for size in sizes])
         wedge = tree.pin(tree.wedges.nth(int(largest)))

@@ -17,12 +17,13 @@ data, nodes = state.data(), settings.of("network")["nodes"]
 source = next(title for title, usual in SOURCES.items() if type(usual) is type(nodes))
 opening = st.container()
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
+with st.container(horizontal=True, vertical_alignment="center"):
     stand_ins = SOURCES | {source: nodes}
     st.segmented_control(
         "Variables",
         list(SOURCES),
         required=True,
+        label_visibility="collapsed",
         **controls.bound("network", "nodes", stand_ins, key="network-source"),
     )
     finder = st.container()
@@ -65,7 +66,10 @@ with opening:
     network = waiting.result(request).at(state.alpha(), adjustment)
     text.lead(charts.answer(network), charts.promise(network))
 
-focus = finder.selectbox("Highlight", network.nodes, None, placeholder="A variable and its links")
+prompt = f"Highlight a {data.noun}"
+focus = finder.selectbox(
+    prompt, network.nodes, None, placeholder=prompt, label_visibility="collapsed"
+)
 figures.show(charts.network_graph(network, found, focus), alt="The network of direct links")
 if focus:
     st.caption(text.plain(charts.neighbourhood(network, focus)))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 MOST_MEMBERS = 300
 MOST_MAPPED = 40
-SPARE_NODES = 800
+SPARE_NODES = 1500
 """About how many nodes are sent ahead of need, so that opening one does not wait for Python."""
 
 _SPARE_LEVELS = 4

@@ -38,7 +38,7 @@ def blank(height: int) -> go.Figure:
     return go.Figure(
         layout={
             "height": height,
-            "margin": {"l": 0, "r": 8, "t": 30, "b": 0},
+            "margin": {"l": 0, "r": 8, "t": 28, "b": 0},
             "legend": legend,
             "dragmode": False,
             "xaxis": {"automargin": True},

@@ -22,7 +22,8 @@ _GREYS = ("#79828f", "#a9b0ba")
 _LINKAGE = ("r² < 0.2", "0.2–0.4", "0.4–0.6", "0.6–0.8", "0.8–1")
 _HOVER = "<b>%{customdata[0]}</b><br>%{customdata[1]}<extra></extra>"
 _HEIGHT_TITLE = "−log₁₀ p, each on its own"
-_MARGIN = {"l": 60, "b": 56}  # Plotly draws every point twice if it has to widen a margin itself.
+# Plotly draws every point twice if it has to widen a margin itself.
+_MARGIN = {"l": 64, "b": 64, "t": 38}
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ _WIDTHS = (1.5, 3, 4.5, 6)
 
 
 def answer(network: Network) -> str:
-    edges, nodes = network.edges, counted(len(network.nodes), "variable")
+    edges, nodes = network.edges, counted(len(network.nodes), network.data.noun)
     if edges.empty:
         return f"No two of these {nodes} can be shown to be linked directly, given the others."
     source, target = (short(name) for name in edges.iloc[0, :2])

@@ -26,6 +26,9 @@ SHADE = "rgba(43, 131, 198, 0.18)"
 SERIES = (SIGNIFICANT, LASSO, "#c76b9e", "#3a9db5", "#8a72d6", "#a0785a")
 """For lines that only have to be told apart. It leaves out the colours that pass a verdict."""
 
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "hexagon", "cross")
+"""Go with `SERIES`, whose later hues a colour-blind reader may confuse."""
+
 CORRELATION = ((0.0, "#c2601a"), (0.5, "rgba(132, 141, 153, 0.06)"), (1.0, SIGNIFICANT))
 """From -1 to 1. The middle is clear, so that no correlation is the colour of the page."""
 

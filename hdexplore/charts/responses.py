@@ -1,5 +1,7 @@
 """The findings of many responses, in a sentence and as a grid of regions by responses."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -17,7 +19,8 @@ MOST_REGIONS = 80
 _ROW_PIXELS = 26
 _MOST_WRITTEN = 14
 _FAMILIES = {"gaussian": "numeric", "binomial": "yes or no", "cox": "survival time"}
-_SHADES = ((0, "#cfe4f5"), (1, "#14558a"))  # Opaque, so that Plotly picks a legible ink for each.
+# Never opaque, so that the page's own text colour can be read on every cell.
+_SHADES = ((0, palette.tint(palette.SIGNIFICANT, 0.1)), (1, palette.tint(palette.SIGNIFICANT, 0.6)))
 
 
 def answer(result: ManyResponses) -> str:
@@ -113,9 +116,8 @@ def overview_grid(result: ManyResponses) -> go.Figure:
         for i, j in zip(rows, columns, strict=True)
     ]
     shares = table.to_numpy()
-    marks, written = _marks(result.findings), np.full(table.shape, "", object)
-    digits = table.shape[1] <= _MOST_WRITTEN
-    written[rows, columns] = [
+    marks, digits = _marks(result.findings), table.shape[1] <= _MOST_WRITTEN
+    written = [
         f"{shares[i, j]:.3f}" * digits + marks.get((table.index[i], table.columns[j]), "")
         for i, j in zip(rows, columns, strict=True)
     ]
@@ -128,18 +130,22 @@ def overview_grid(result: ManyResponses) -> go.Figure:
         colorbar={"title": "R²", "thickness": 10, "len": 130, "lenmode": "pixels"},
         xgap=2,
         ygap=2,
-        text=written,
-        texttemplate="%{text}",
+        showscale=not digits,
         customdata=about,
         hovertemplate="%{customdata}<br>R² %{z:.3f}<extra></extra>",
         hoverongaps=False,
     )
+    ink = {"size": 13, "weight": "bold"}
+    figure.add_scatter(x=columns, y=rows, text=written, textfont=ink, mode="text", hoverinfo="skip")
 
     def axis(names: list[str], longest: int) -> dict[str, object]:
         ticks = {"tickvals": np.arange(len(names)), "ticktext": [label(n, longest) for n in names]}
         return {**ticks, "showgrid": False, "zeroline": False}
 
+    regions = [re.sub(r"^(\d+|[XY]):", r"Chr \1: ", name) for name in table.index]
     return figure.update_layout(
-        xaxis=axis(list(table.columns), 18) | {"side": "top"},
-        yaxis=axis(list(table.index), 32) | {"autorange": "reversed"},
+        showlegend=False,
+        xaxis=axis(list(table.columns), 18)
+        | {"side": "top", "range": [-0.5, table.shape[1] - 0.5]},
+        yaxis=axis(regions, 32) | {"range": [len(table) - 0.5, -0.5]},
     )

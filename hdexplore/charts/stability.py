@@ -119,7 +119,7 @@ def figure(result: StabilitySelection) -> go.Figure:
         hoverinfo="skip",
         legendrank=2000,
     )
-    for name, colour in zip(named, cycle(palette.SERIES)):
+    for name, colour, symbol in zip(named, cycle(palette.SERIES), cycle(palette.SYMBOLS)):
         selected, stable = rows.loc[name, "selected"], rows.loc[name, "stable"]
         verdict = "significant" if selected else "not significant"
         if selected and "active" in rows and not active[name]:
@@ -129,7 +129,8 @@ def figure(result: StabilitySelection) -> go.Figure:
             x=sizes,
             y=np.append(0, result.paths[name]),
             name=marked_name(name, verdict, active=bool(active[name])),
-            mode="lines",
+            mode="lines+markers",
+            marker={"symbol": symbol, "size": 8, "maxdisplayed": 5},
             line={"color": colour, "width": 3 if selected else 2, "dash": dash},
             hovertemplate=f"<b>{label(name)}</b><br>%{{y:.0%}} with up to %{{x}}<extra></extra>",
         )
@@ -137,7 +138,7 @@ def figure(result: StabilitySelection) -> go.Figure:
         result.threshold,
         line={"color": palette.NOT_SIGNIFICANT, "width": 1, "dash": "dash"},
         annotation={"text": "threshold", "font_size": 11},
-        annotation_position="top left",
+        annotation_position="top right",
     )
     return picture.update_layout(
         showlegend=True,

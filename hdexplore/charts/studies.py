@@ -21,7 +21,6 @@ from hdexplore.experiments.measures import described
 from hdexplore.experiments.planner import SamplePlan
 from hdexplore.experiments.studies import Study
 
-_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "hexagon", "star")
 _COLOURS = {"hierarchy": palette.SIGNIFICANT, "lasso": palette.LASSO}  # As on the other pages.
 _SHARE_AXIS = {"tickformat": ".0%", "range": [-0.03, 1.03], "zeroline": False}
 _RULE = {"color": palette.NOT_SIGNIFICANT, "width": 1.5, "dash": "dot"}
@@ -251,7 +250,7 @@ def _looks(study: Study) -> dict[str, tuple[str, str]]:
     spare = cycle(colour for colour in palette.SERIES if colour not in _COLOURS.values())
     return {
         key: (_COLOURS.get(key) or next(spare), symbol)
-        for key, symbol in zip(study.settings.methods, cycle(_SYMBOLS))
+        for key, symbol in zip(study.settings.methods, cycle(palette.SYMBOLS))
     }
 
 

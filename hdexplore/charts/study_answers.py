@@ -18,7 +18,7 @@ SETTING_TITLES = {
     "active": "True effects",
     "correlation": "Correlation",
     "snr": "Signal to noise",
-    "noise": "Type of error",
+    "noise": "Kind of noise",
     "design": "Design",
     "block_size": "Block size",
     "family": "Family",
@@ -27,7 +27,7 @@ SETTING_TITLES = {
     "case": "Case",
 }
 NOISE_TITLES = {"gaussian": "Normal", "t3": "Heavy tails", "unequal": "Unequal variances"}
-_NOISE_PHRASES = {"gaussian": "normal errors", "t3": "heavy tails", "unequal": "unequal variances"}
+_NOISE_PHRASES = {"gaussian": "normal noise", "t3": "heavy tails", "unequal": "unequal variances"}
 _PHRASES = {
     "power": "found {} of the true variables alone",
     "group_power": "found {} of the true variables alone or in a small group",

@@ -18,7 +18,7 @@ def test_from_the_sample_to_regions_in_a_file_and_named_chromosomes(visit):
         dashboard.main.get_by_role("button", name="Download BED").click()
     assert Path(download.value.path()).read_text() == hd.to_bed(findings)
     dashboard.go("Many responses")
-    expect(dashboard.main.locator(".heatmap-label", has_text="★").first).to_be_visible()
+    expect(dashboard.main.locator(".textpoint", has_text="★").first).to_be_visible()
     dashboard.go("Hierarchy")
     expect(dashboard.main.get_by_role("tree")).to_contain_text("Chromosome 1")
 

@@ -28,7 +28,7 @@ def test_a_simulation_on_another_page(dashboard, visit):
 
 def test_a_sweep_with_its_pin(visit):
     tab = visit(STUDY)
-    tab.choose("Vary", "Type of error")
+    tab.choose("Vary", "Kind of noise")
     expect(tab.lead).to_contain_text("In 2 repeats each")
     tab.main.get_by_role("button", name="Pin this scenario").click()
     tab.main.get_by_label("True effects").fill("1")

@@ -5,7 +5,7 @@ import { clamp, spaced } from "../shared/scale.js";
 import { LABEL_GAP, label, labelled } from "./labels.js";
 import { hasHeader, headerHeight } from "./layout.js";
 import { AXIS_HEIGHT } from "./viewport.js";
-import { description } from "./words.js";
+import { description, title } from "./words.js";
 
 const AXIS_TICKS = [1, 0.5, 0.1, 0.01, 0.8, 0.2, 0.05, 0.9, 0.3, 0.02, 0.7, 0.4, 0.6, 0.005];
 // Rows thinner than this share their pixels with a neighbour, and only one of them is drawn.
@@ -133,7 +133,9 @@ function group(item, view, marks, named, selected, active) {
       "aria-level": item.level,
       "aria-expanded": item.leaf ? null : open,
       "aria-selected": item.id === selected,
-      "aria-label": description(item).join(". "),
+      // What is written beside a group is its name, so that speech input can pick it.
+      "aria-label": named ? null : title(item),
+      "aria-description": description(item).join(". "),
     },
     svg("g", clipping(view), shape(item, view, marks, box.height)),
     named && label(item, marks, labelX, box.y, view.width - labelX - 6, box.height),
