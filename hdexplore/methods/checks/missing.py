@@ -6,13 +6,15 @@ whose outcome is the analysis.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.linalg import hadamard
 
-from hdexplore import work
+from hdexplore import processes, work
 from hdexplore.arrays import Floats, Ints, Seed
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.wording import counted, short
@@ -25,6 +27,7 @@ from hdexplore.methods.model import checked_share, column_numbers
 VARIED_COLUMNS = Limit("HDEXPLORE_MAX_VARIED_COLUMNS", 31, "columns with gaps")
 REPEATED_CELLS = Limit("HDEXPLORE_MAX_REPEATED_CELLS", 10_000_000, "cells")
 _FULL_DESIGN = 6
+_SMALL_CELLS, _MANY_RUNS = 500_000, 32
 _KEPT = ["estimate", "ci_low", "ci_high", "p_adjusted"]
 
 
@@ -142,18 +145,13 @@ def missing_sensitivity(
     with work.running(progress):
         with work.stage(None, 0, 1 / (len(runs) + 1)):
             usual = desparsified_lasso(table, variables, level, method=method, rng=seed)
-        rows = list(usual.table.index)
-
-        def analyse(levels: Ints) -> Floats:
-            filled = values.copy()
-            for factor, sign in zip(factors, levels, strict=True):
-                filled[np.ix_(factor.rows, factor.columns)] = factor.cells[int(sign > 0)]
-            changed = replace(data, values=filled)
-            fit = desparsified_lasso(changed, rows, level, method=method, rng=seed)
-            return fit.table[_KEPT].to_numpy()
-
+        settings = {"variables": list(usual.table.index), "level": level, "method": method}
+        analyse = partial(_analysed, replace(data, values=values), factors, **settings, rng=seed)
+        # A small analysis holds the GIL most of the time, so threads would only take turns.
+        apart = values.size <= _SMALL_CELLS and len(runs) >= _MANY_RUNS
+        spread = processes.spread if apart else work.parallel_results
         with work.stage("Repeating the analysis with each fill", 1 / (len(runs) + 1), 1):
-            found = work.parallel_map(analyse, list(runs)) if names else [usual.table[_KEPT]]
+            found = list(spread(analyse, list(runs))) if names else [usual.table[_KEPT].to_numpy()]
 
     described = pd.DataFrame(
         [(len(factor.rows), *factor.labels) for factor in factors],
@@ -171,6 +169,13 @@ def missing_sensitivity(
         data, method, alpha, level, described, pd.DataFrame(runs, columns=names), usual.table,
         estimates, low, high, p_adjusted, usual.scale, notes,
     )  # fmt: skip
+
+
+def _analysed(data: Dataset, factors: "list[_Factor]", levels: Ints, **settings: Any) -> Floats:
+    filled = np.array(data.values)
+    for factor, sign in zip(factors, levels, strict=True):
+        filled[np.ix_(factor.rows, factor.columns)] = factor.cells[int(sign > 0)]
+    return desparsified_lasso(replace(data, values=filled), **settings).table[_KEPT].to_numpy()
 
 
 def columns_with_gaps(data: Dataset) -> "pd.Series[int]":
