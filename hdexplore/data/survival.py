@@ -114,7 +114,7 @@ class Survival(Response):
         for j in np.flatnonzero(abs(steps.sum(axis=0)) == _ORDERED - 1):
             if not (np.diff(values[rows, j]) * steps[0, j] < 0).any():
                 raise DataError(
-                    f"The variable {short(names[j])} puts the events in the order of "
+                    f"The variable {short(names[int(j)])} puts the events in the order of "
                     f"{short(self.name)}, and would hide every other effect. Exclude it."
                 )
 

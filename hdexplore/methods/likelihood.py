@@ -84,7 +84,7 @@ class Likelihood(ABC):
     def _trusted(self, near: Expansion, rows: Floats, step: Floats) -> float:
         """How much of a Newton step to take."""
         move = step @ rows
-        return float(1 / max(1, np.sqrt(move @ move / len(move)) / 2))
+        return 1 / max(1, float(np.sqrt(move @ move / len(move))) / 2)
 
 
 @dataclass(frozen=True, eq=False)

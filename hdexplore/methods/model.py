@@ -11,6 +11,7 @@ import numpy as np
 from hdexplore.arrays import Flags, Floats, Ints
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.design import DenseDesign, Design
+from hdexplore.data.genotypes.panel import Genotypes
 from hdexplore.data.twins import find_twins
 from hdexplore.errors import DataError
 from hdexplore.methods.likelihood import Likelihood, Logistic
@@ -163,7 +164,7 @@ class Model:
         return np.asarray(largest * np.logspace(0, -4 if tall else -2, count))
 
 
-def _missing_cells(values: Floats, column_of: Ints, columns: Ints) -> Flags:
+def _missing_cells(values: Floats | Genotypes, column_of: Ints, columns: Ints) -> Flags:
     return np.isnan(values[:, column_of[columns]]).T
 
 
@@ -213,7 +214,8 @@ def column_numbers(data: Dataset, variables: Sequence[str] | str) -> Ints:
     """Where the named variables stand. A category's name stands for its indicators."""
     names = [variables] if isinstance(variables, str) else [str(name) for name in variables]
     names = [column for name in names for column in data.categories.get(name, (name,))]
-    place = {name: j for j, name in enumerate(data.names)}
+    wanted = set(names)
+    place = {name: j for j, name in enumerate(data.names) if name in wanted}
     for name in names:
         if name not in place:
             similar = get_close_matches(name, data.names[:50_000], n=1)

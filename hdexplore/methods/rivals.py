@@ -6,7 +6,7 @@ of tests. The second is much the smaller, so it needs a smaller correction for m
 
 import numpy as np
 
-from hdexplore.arrays import Floats, Ints
+from hdexplore.arrays import Ints
 from hdexplore.methods.noise import Noise
 from hdexplore.methods.scores import RIVALS, Controls
 from hdexplore.methods.selection import Selector

@@ -164,7 +164,7 @@ class Controls:
         information = np.maximum(gram[-2, -2] - gram[-2, :-2] ** 2 / own, 1e-7)
         strongest = np.argsort(score**2 / information)[:1]
         others, chosen = np.append(np.arange(len(nearest)), -1), np.ones(len(nearest), np.bool_)
-        gains = np.full(min(len(nearest), self.freedom // 2), 1 + _SHOWS**2 / self.freedom)
+        gains = np.full(min(len(nearest), int(self.freedom) // 2), 1 + _SHOWS**2 / self.freedom)
         best_subset(gram[np.ix_(others, others)], 0, chosen, gains)
         # Stand-ins for j itself resemble each other. The parts of a sum need not.
         parts = rows[u:-2][chosen]

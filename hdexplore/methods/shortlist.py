@@ -42,7 +42,7 @@ class Shortlist:
 
     @classmethod
     def of(cls, model: Model, *parts: Ints) -> "Shortlist":
-        columns, place = np.unique(np.concatenate(parts)), np.full(model.p, -1, np.int32)
+        columns, place = np.unique(np.concatenate(parts)), np.full(model.p, -1)
         place[columns] = np.arange(len(columns))
         return cls(columns, replace(model, design=model.design.subset(columns), filled=None), place)
 
@@ -51,7 +51,7 @@ class Shortlist:
         if self._place is None:
             return columns
         places = self._place[columns]
-        return places[places >= 0].astype(np.int64)
+        return np.asarray(places[places >= 0])
 
     def partners(self, pilot: Pilot) -> Ints:
         """For each of the Lasso's strongest variants, the listed neighbour that adds most to it."""
@@ -124,7 +124,7 @@ def _rescaled(model: Model, lam: float, ratio: float) -> tuple[float, Pilot]:
     """Lower λ towards `ratio` times the residual's size, as the scaled Lasso does."""
     lam, pilot = first_usable_pilot(model, lam * 1.5 ** np.arange(10))
     for _ in range(_RESCALINGS):
-        lower = ratio * np.sqrt(pilot.residual @ pilot.residual / pilot.freedom)
+        lower = ratio * float(np.sqrt(pilot.residual @ pilot.residual / pilot.freedom))
         if lower > 0.95 * lam:
             break
         lam, (pilot,) = lower, fit_pilots(model, lower, [np.empty(0, np.int64)], pilot.support)

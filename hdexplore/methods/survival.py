@@ -103,7 +103,7 @@ class Hazards(Expansion):
 
     def information(self, rows: Floats) -> Floats:
         centred = rows - rows.mean(axis=-1, keepdims=True)
-        return np.maximum(np.vecdot(self.weigh(centred), centred), 0)
+        return np.asarray(np.maximum(np.vecdot(self.weigh(centred), centred), 0))
 
     def score_p(self, z: Floats, factor: Floats, normal: Floats) -> Floats:
         """From the likelihood ratio along z, with Barndorff-Nielsen's correction where it adds.

@@ -15,4 +15,6 @@ def warm_up() -> None:
     correlation_overview(data)
     desparsified_lasso(data, method="classic", adjustment="westfall-young")
     hierarchical_test(load_sample("plink"))
+    hierarchical_test(simulate(n=30, p=20, active=2, family="cox"))
     model_confidence_set(data)
+    model_confidence_set(simulate(n=40, p=8, active=1, family="binomial"))

@@ -2,7 +2,7 @@
 
 Up to `EXACT_COLUMNS` they are exact. Beyond, no p x p matrix is formed: columns are gathered into
 blocks along their strongest correlations, the lowest merges are made within each block, and the
-clusters that remain are linked by their true mean or least r². In the widest tables one column
+clusters that remain are linked by their true mean or least r². In the largest tables one column
 stands for each of those clusters, which keeps the time linear.
 """
 
@@ -18,6 +18,7 @@ EXACT_COLUMNS = 10_000
 _BLOCK_COLUMNS = 3_000
 _TOP_CLUSTERS = 5_000
 _NEIGHBOURS = 4
+_MOST_WORK = 1e11  # multiplications for the true similarities of clusters
 _ROWS_AT_ONCE = 512
 
 Merges = tuple[Ints, Floats]
@@ -47,7 +48,7 @@ def finish_linkage(
     """The tree that begins with some merges, and links the clusters that they leave exactly."""
     leaves, (pairs, heights) = int(leaf_of.max()) + 1, lowest
     cluster_of = np.unique(_components(leaves, leaf_of[pairs], leaves), return_inverse=True)[1]
-    if design.p > EXHAUSTIVE_COLUMNS and len(pairs):
+    if len(pairs) and (design.p > EXHAUSTIVE_COLUMNS or design.p**2 * design.n > _MOST_WORK):
         first = np.unique(cluster_of[leaf_of], return_index=True)[1]
         top_pairs, top_heights = _link(design.subset(first), np.arange(len(first)), complete)
         top_pairs = first[top_pairs]

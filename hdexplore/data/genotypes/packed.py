@@ -51,9 +51,8 @@ class PackedDesign(Design):
         return self._unpacked(index, np.float32)
 
     def _unpacked(self, index: Ints | slice, dtype: type) -> NDArray[Any]:
-        variants, center, scale = (
-            np.ascontiguousarray(part[index]) for part in (self._variants, self.center, self.scale)
-        )
+        chosen = np.arange(*index.indices(self.p)) if isinstance(index, slice) else index
+        variants, center, scale = self._variants[chosen], self.center[chosen], self.scale[chosen]
         out: NDArray[Any] = np.empty((len(variants), self.n), dtype)
         levels = (COPIES - center[:, None]) / scale[:, None]
         unpack(self._calls.packed, variants, self._rows, levels, out)
