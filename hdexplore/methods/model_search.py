@@ -98,7 +98,7 @@ class _Steps:
 def _rival(model: Model, p: int, pool: Ints, best: Ints, barred: Ints, max_size: int) -> Ints:
     """The best model without `barred`, or nothing if it plainly lacks the first of them."""
     gains = entry_gains(model, min(_RIVAL_ENTRIES / p, 0.05))[:max_size]
-    rival = best[best != barred[0]]
+    rival: Ints = best[best != barred[0]]
     near = Neighbours.of(model, rival)
     for _ in range(_ROUNDS):
         swap = near.loss.min(axis=0, initial=np.inf) - near.gain

@@ -145,8 +145,10 @@ def missing_sensitivity(
     with work.running(progress):
         with work.stage(None, 0, 1 / (len(runs) + 1)):
             usual = desparsified_lasso(table, variables, level, method=method, rng=seed)
-        settings = {"variables": list(usual.table.index), "level": level, "method": method}
-        analyse = partial(_analysed, replace(data, values=values), factors, **settings, rng=seed)
+        analyse = partial(
+            _analysed, replace(data, values=values), factors,
+            variables=list(usual.table.index), level=level, method=method, rng=seed,
+        )  # fmt: skip
         # A small analysis holds the GIL most of the time, so threads would only take turns.
         apart = values.size <= _SMALL_CELLS and len(runs) >= _MANY_RUNS
         spread = processes.spread if apart else work.parallel_results
