@@ -40,6 +40,7 @@ _MOST_CONTROLS = 30
 _WORTH_A_LOOK = 0.2  # a plain p-value
 _CONFOUNDING = 0.1  # the product of a control's correlations with the two ends
 _SAMPLES_A_NODE = 5  # With fewer, to control for every node costs too much power.
+_REPRODUCED = 0.99  # a leverage
 _WORTH_A_GUARD = 0.5  # a p-value times the number of nodes
 _CELLS_AT_ONCE = 1 << 21
 
@@ -240,7 +241,11 @@ def _robust_p(nodes: Nodes, left: Floats, leverage: Floats, seen: Flags, size: I
     kept = np.maximum(1 - leverage, 0.05)
     boost = (kept * seen).sum(1, keepdims=True) / (kept * (seen.sum(1, keepdims=True) + 1e-9))
     both = [_slope_p(nodes, left[:, k], left[:, 1 - k], seen, size, boost) for k in (0, 1)]
-    return np.where(_correlation(left @ left.mT / nodes.model.n) == 0, 1, np.maximum(*both))
+    # Samples that the fit reproduces whatever their values show no error, and prove nothing.
+    shares = left**2 / (dots(left, left)[:, :, None] + RIDGE)
+    forced = dots(shares, 1.0 * (leverage[:, None] + shares > _REPRODUCED)).max(axis=1) > 0.5
+    void = forced | (_correlation(left @ left.mT / nodes.model.n) == 0)
+    return np.where(void, 1, np.maximum(*both))
 
 
 def _slope_p(nodes: Nodes, z: Floats, y: Floats, seen: Flags, size: Ints, boost: Floats) -> Floats:

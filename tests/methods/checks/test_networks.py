@@ -108,6 +108,19 @@ def test_many_weak_common_causes_make_no_edge(function, make):
         assert pair["p_value"] > 0.001
 
 
+def test_a_dependence_that_rests_on_one_sample_makes_no_edge():
+    # In each of two independent sets, one variable is the sum of the rest but for the first sample.
+    rng, sample = np.random.default_rng(0), np.eye(200)
+    sets = []
+    for odd in (sample[1:7], sample[7:13]):
+        plain = rng.binomial(2, 0.4, (6, 200))
+        sets += [*plain, *(plain + odd), rng.binomial(2, 0.4, 200)]
+        sets.append(sets[-1] + odd.sum(axis=0) + sample[0])
+    edges = hd.gaussian_network(dataset(np.array(sets).T)).edges
+    side = edges[["source", "target"]].map(lambda name: int(name[1:]) > 14)
+    assert (side["source"] == side["target"]).all()
+
+
 def test_samples_of_uneven_scale_mislead_the_classic_method_only():
     rng = np.random.default_rng(0)
     cases = list(map(dataset, rng.normal(size=(15, 100, 30)) * rng.lognormal(0, 0.6, (15, 100, 1))))
