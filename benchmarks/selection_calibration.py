@@ -16,6 +16,7 @@ import pandas as pd
 import hdexplore as hd
 from benchmarks import datasets, scenarios
 from benchmarks.scenarios import Cases, Draw, Scenario
+from hdexplore.data.twins import find_twins
 from hdexplore.methods.confidence_set import model_confidence_set
 from hdexplore.methods.post_selection import post_selection
 from hdexplore.methods.selection_truth import (
@@ -47,9 +48,10 @@ def proxies(draw: Draw) -> Cases:
     """The last variable has no effect, but is the sum of those that have one, plus noise."""
     x = draw.x()
     x = (x - x.mean(axis=0)) / x.std(axis=0)
+    distinct = find_twins(draw.base(x[:, :-1]).design).first
     for count in (2, 3, 5):
         truth = np.zeros(x.shape[1])
-        truth[draw.rng.choice(len(truth) - 1, count, replace=False)] = 0.6
+        truth[draw.rng.choice(distinct, count, replace=False)] = 0.6
         signal = x @ truth
         proxy = signal / signal.std() + 0.4 * draw.rng.standard_normal(len(x))
         base = draw.base(np.column_stack([x[:, :-1], proxy]))

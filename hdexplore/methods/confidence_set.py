@@ -138,6 +138,12 @@ def model_confidence_set(
     in_order = np.append(np.argsort(variables), np.arange(len(variables), len(table)))
     descriptive = fraction == 1 and not (few and exact)
     suggested["accepted"] = suggested.index.isin(accepted)
+    if found.best > max_size and len(passing[0]):
+        notes += (
+            f"The best model has {found.best} variables. The level holds only if at most "
+            f"{max_size} matter, so a variable that seems needed may be a stand-in. Allow larger "
+            "models.",
+        )
     return ModelSet(
         data, alpha, max_size, method, table, len(variables) == len(distinct), descriptive,
         suggested, points, (*notes, *found.notes), in_order, assessment, *passing,
