@@ -99,6 +99,7 @@ def _pool() -> Any:
         _size(),
         timeout=_IDLE_SECONDS,
         initializer=_end_with_parent,
+        initargs=(os.getpid(),),
         env={"OPENBLAS_NUM_THREADS": "1"},
     )
 
@@ -107,10 +108,9 @@ if hasattr(os, "register_at_fork"):  # A forked child must not take over its par
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
-def _end_with_parent() -> None:
+def _end_with_parent(parent: int) -> None:
     """A parent that is killed cannot dismiss its workers, which would keep its output open."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent to answer.
-    parent = os.getppid()
 
     def watch() -> None:
         while os.getppid() == parent:

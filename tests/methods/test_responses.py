@@ -126,7 +126,7 @@ def test_the_truth_is_marked_where_it_is_known(tables):
     data = tables["a"]
     wrong, unknown = data.with_response(data.y, truth=np.zeros(20)), data.with_response(data.y)
     result = many_responses({"unknown": unknown, "right": data, "wrong": wrong})
-    assert [cell[5:] for cell in result.plot().data[0].text[0]] == ["", " ★", " ✕"]
+    assert [cell[5:] for cell in result.plot().data[1].text] == ["", " ★", " ✕"]
     assert "3 of 3 responses" in result._repr_html_()
 
 
