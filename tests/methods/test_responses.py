@@ -127,7 +127,7 @@ def test_the_truth_is_marked_where_it_is_known(tables):
     wrong, unknown = data.with_response(data.y, truth=np.zeros(20)), data.with_response(data.y)
     result = many_responses({"unknown": unknown, "right": data, "wrong": wrong})
     assert [cell[5:] for cell in result.plot().data[1].text] == ["", " ★", " ✕"]
-    assert "3 of 3 responses" in result._repr_html_()
+    assert "All 3 responses" in result._repr_html_()
 
 
 def test_nothing_found_has_an_empty_overview(tables):
