@@ -48,7 +48,7 @@ def check_scheduler(scheduler: str | None) -> None:
 
 def _connect(scheduler: str) -> Any:
     if find_spec("distributed") is None:
-        raise DataError("A scheduler needs Dask. Install it with: pip install 'hdexplore[dask]'")
+        raise DataError("A scheduler needs Dask. Install it with: pip install 'dask[distributed]'")
     from distributed import Client
     from distributed.comm.addressing import get_address_host_port
 

@@ -36,9 +36,14 @@ def answer(result: ModelSet) -> str:
 
 def promise(result: ModelSet) -> str:
     """What the level means for this set, and how it fared if the truth is known."""
-    level, size = percent(1 - result.alpha), counted(result.max_size, "variable")
+    level, size = percent(1 - result.alpha), counted(result.level_size or 0, "variable")
     if result.descriptive:
         sentence = "The same samples chose and tested the models, so the set has no stated level."
+    elif result.level_size is None:
+        sentence = (
+            "Every model needs more than three variables. The search can miss a rival to a model "
+            "that large, so the set has no stated level."
+        )
     elif result.method != "default" and not result.complete:
         sentence = f"The nominal level is {level}. {MODEL_SET_METHODS[result.method].assumes}"
     else:

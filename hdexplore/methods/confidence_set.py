@@ -61,8 +61,9 @@ def model_confidence_set(
 ) -> ModelSet:
     """Find all the small models that fit the data.
 
-    If at most `max_size` variables have an effect, then with probability 1 - α some model in the
-    default set holds only such variables. So a variable that every model needs has an effect.
+    If at most three variables have an effect (the result's `level_size`), then with probability
+    1 - α some model in the default set holds only such variables. So a variable that every model
+    needs has an effect. Larger models are listed without that promise.
 
     Args:
         max_size: The most variables in a model.
@@ -140,9 +141,8 @@ def model_confidence_set(
     suggested["accepted"] = suggested.index.isin(accepted)
     if found.best > max_size and len(passing[0]):
         notes += (
-            f"The best model has {found.best} variables. The level holds only if at most "
-            f"{max_size} matter, so a variable that seems needed may be a stand-in. Allow larger "
-            "models.",
+            f"The best model has {found.best} variables, and those listed at most {max_size}. So a "
+            "variable that seems needed may be a stand-in. Allow larger models.",
         )
     return ModelSet(
         data, alpha, max_size, method, table, len(variables) == len(distinct), descriptive,

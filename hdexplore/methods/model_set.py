@@ -16,6 +16,8 @@ from hdexplore.methods.model_assessment import Assessment, count_models
 
 _LARGEST_ROLE = 12
 
+_SURE_SIZE = 3
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ModelSet(Displayable):
@@ -52,6 +54,20 @@ class ModelSet(Displayable):
             f"ModelSet: {self.count:,} of {counted(self.tested, 'model')} with up to "
             f"{counted(self.max_size, 'variable')} pass at α = {self.alpha:g}{roles}"
         )
+
+    @property
+    def level_size(self) -> int | None:
+        """The level holds if at most this many variables matter. None if the set has no level.
+
+        A search that chose the candidates can miss a larger true model among its many stand-ins.
+        So a set in which every model is that large makes no promise.
+        """
+        if self.descriptive:
+            return None
+        if self.complete or self.method != "default" or self.max_size <= _SURE_SIZE:
+            return self.max_size
+        smallest = np.bitwise_count(self._masks[self._is_minimal]).min(initial=self.max_size)
+        return _SURE_SIZE if self.count == 0 or smallest <= _SURE_SIZE else None
 
     @property
     def count(self) -> int:

@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 import hdexplore as hd
+from hdexplore.charts.model_sets import promise
 from hdexplore.methods import hypercube
 from hdexplore.methods.model import Model
 from hdexplore.methods.scores import logistic_fit
@@ -165,3 +166,11 @@ def test_an_empty_set_is_a_result():
 def test_bad_settings_are_refused(toy, settings, message):
     with pytest.raises(hd.DataError, match=message):
         hd.model_confidence_set(toy(30, 70), **settings)
+
+
+@pytest.mark.parametrize(("p", "active", "size"), [(200, 2, 3), (200, 5, None), (12, 5, 5)])
+def test_a_searched_set_states_its_level_only_for_small_models(p, active, size):
+    data = hd.simulate(n=100, p=p, active=active, design="independent", snr=8)
+    result = hd.model_confidence_set(data)
+    assert result.level_size == size
+    assert ("no stated level" in promise(result)) == (size is None)
