@@ -155,7 +155,7 @@ def _edges_given_all(nodes: Nodes) -> tuple[Floats, Floats]:
         seen, size = np.ones(leverage.shape, np.bool_), np.full(len(places), model.u + model.p - 1)
         p_value[places] = np.maximum(p_value[places], _robust_p(nodes, left, leverage, seen, size))
 
-    with work.stage("Confirming the likely edges"):
+    with work.stage("Confirming the likely edges", 0.2, 1):
         work.parallel_map(confirm, work.slices(len(promising), _CELLS_AT_ONCE // (8 * model.n)))
     return correlation, p_value
 
