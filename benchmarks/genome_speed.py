@@ -34,7 +34,9 @@ result.findings.to_pickle(prefix + ".findings")
 
 def measured(*command: object, threads: int | None = None) -> tuple[float, float]:
     """Seconds by the clock, and the most memory in GB, mapped files included."""
-    limit = {} if threads is None else {"LOKY_MAX_CPU_COUNT": str(threads)}
+    # plink2 is several times slower if OpenBLAS starts threads beside its own.
+    limit = {"OPENBLAS_NUM_THREADS": "1"} if command[0] == "plink2" else {}
+    limit |= {} if threads is None else {"LOKY_MAX_CPU_COUNT": str(threads)}
     begun = time.perf_counter()
     process = subprocess.Popen(
         list(map(str, command)), stdout=subprocess.DEVNULL, env=os.environ | limit

@@ -4,6 +4,7 @@ The workers are loky's, which do not import the caller's script, so it needs no 
 stay for a while after a job, and all jobs of this process share them.
 """
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -110,6 +111,7 @@ if hasattr(os, "register_at_fork"):  # A forked child must not take over its par
 
 def _end_with_parent(parent: int) -> None:
     """A parent that is killed cannot dismiss its workers, which would keep its output open."""
+    gc.freeze()  # A collection would otherwise walk every module.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent to answer.
 
     def watch() -> None:

@@ -9,7 +9,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, replace
 from functools import cache
@@ -87,9 +87,13 @@ def running(progress: Progress | None = None) -> Iterator[None]:
         yield
 
 
-@contextmanager
-def stage(label: str | None, start: float = 0.0, stop: float = 1.0) -> Iterator[None]:
+def stage(label: str | None, start: float = 0.0, stop: float = 1.0) -> AbstractContextManager[None]:
     """Give the enclosed code the part of the bar from `start` to `stop`, under a new label."""
+    return _stage(label, start, stop) if _span.get().callback else nullcontext()
+
+
+@contextmanager
+def _stage(label: str | None, start: float, stop: float) -> Iterator[None]:
     outer = _span.get()
     inner = replace(outer, label=label or outer.label, start=outer.at(start), stop=outer.at(stop))
     with _setting(_span, inner):
@@ -140,6 +144,8 @@ def parallel_map(
     Finished items fill the present stage, unless `quiet`. Only a few items are queued at a time,
     so that callers take turns on the pool, and a call from within the pool runs in place.
     """
+    if _span.get().callback is None and (len(items) < 2 or thread_count() == 1):
+        return list(map(function, items))
     return list(parallel_results(function, items, quiet=quiet))
 
 

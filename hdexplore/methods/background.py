@@ -21,6 +21,7 @@ from hdexplore.methods.model import Model
 _MOST_VARIANCE = 4.0  # of all small effects together, over the noise's
 _POLYGENIC = 1.0  # the same for a genome, which is a heritability of one half
 _MOST_UPDATED = 1000
+_TABLE_CELLS = 1 << 17
 _KINSHIP_WORK, _FEWEST_KINSHIP, _MOST_KINSHIP = 1e11, 2048, 20_000
 _MOST_SQUARED = 8_000  # samples for which an n x n matrix is formed
 
@@ -74,6 +75,8 @@ class Background:
     _inverse: _Inverse
     _fixed: Floats
     _fixed_solved: Floats
+    _table: Floats | None
+    """V⁻¹x for every column, where that is small."""
     _solved: dict[int, Floats] = field(default_factory=dict)
     _update: tuple[Floats, Floats] | None = None
 
@@ -92,7 +95,12 @@ class Background:
             inverse = model.design.remember(key, lambda: _Inverse.of(design, tau))
         fixed = np.vstack([model.unpenalised, model.y - model.y.mean()])
         own_tau, solved = tau if members is None else 0.0, inverse.solve(fixed)
-        return cls(model, tau, own_tau, 1.0, model.units, members, design, inverse, fixed, solved)
+        table = None
+        if model.n * model.p <= _TABLE_CELLS:
+            every = model.design.columns(slice(None))
+            table = model.design.remember((*key, "table"), lambda: inverse.solve(every))
+        state = members, design, inverse, fixed, solved, table
+        return cls(model, tau, own_tau, 1.0, model.units, *state)
 
     def without(self, columns: Ints) -> "Background":
         """The same with no small effects on `columns`: updated if they are few, else made anew."""
@@ -105,7 +113,13 @@ class Background:
             inverse = _Inverse.of(rest, self.tau)
             solved = inverse.solve(self._fixed)
             return replace(
-                self, own_tau=0.0, _within=rest, _inverse=inverse, _fixed_solved=solved, _solved={}
+                self,
+                own_tau=0.0,
+                _within=rest,
+                _inverse=inverse,
+                _fixed_solved=solved,
+                _table=None,
+                _solved={},
             )
         # Woodbury's identity
         x, solved = model.design.columns(columns), self._remembered(columns)
@@ -115,7 +129,7 @@ class Background:
 
     @property
     def diagonal(self) -> Floats:
-        update = np.einsum("jn,jn->n", *self._update) if self._update else 0.0
+        update = (self._update[0] * self._update[1]).sum(axis=0) if self._update else 0.0
         return np.asarray(self._inverse.diagonal + update)
 
     def solve(self, rows: Floats) -> Floats:
@@ -124,7 +138,7 @@ class Background:
 
     def column(self, j: int) -> tuple[Floats, Floats]:
         """Column j as a row, and V⁻¹ times it."""
-        x = self.model.design.columns(np.array([j]))
+        x = self.model.design.columns(slice(j, j + 1))
         return x, self._updated(x, self._remembered(np.array([j])))
 
     def probes(self, count: int) -> tuple[Ints, Floats, Floats]:
@@ -150,7 +164,8 @@ class Background:
         Call it before threads start. A product's last digits depend on the batch that it is in, so
         what is kept must not depend on which thread comes first.
         """
-        self._solved.update(self._missing([j for columns in wanted for j in columns.tolist()]))
+        if self._table is None:
+            self._solved.update(self._missing([j for columns in wanted for j in columns.tolist()]))
 
     def _missing(self, columns: list[int]) -> dict[int, Floats]:
         design, new = self.model.design, sorted({j for j in columns if j not in self._solved})
@@ -159,6 +174,8 @@ class Background:
 
     def _remembered(self, columns: Ints) -> Floats:
         """V⁻¹x with all columns in V."""
+        if self._table is not None:
+            return self._table[columns]
         kept, wanted = self._solved, columns.tolist()
         new = self._missing(wanted)
         return np.array([kept[j] if j in kept else new[j] for j in wanted]).reshape(

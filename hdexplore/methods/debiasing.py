@@ -55,8 +55,7 @@ def debiased_estimates(selector: Selector, columns: Ints, form: Noise) -> Estima
         without = selector.challenged(found, rivals[k], screened[k], allies)
         beside = selector.search(np.concatenate([j, whole.columns]), without, forced=1)
         controls = fitted(*beside[beside != j].tolist())
-        first = controls.test_column(j[0], form)
-        table.record(places[[k]], first)
+        table.record(places[[k]], controls.test_column(j[0], form))
         if model.likelihood and np.isfinite(table.numbers[1, 0, places[k]]):
             # One step from zero falls short of a large log ratio, so start from its own fit.
             own = controls.given(j).corrected(
@@ -64,7 +63,7 @@ def debiased_estimates(selector: Selector, columns: Ints, form: Noise) -> Estima
             )
             table.numbers[:2, 0, places[[k]]] = own
         fit = fitted(*without.tolist())
-        scores = first if fit is controls else fit.test_column(j[0], form)
+        scores = fit.test_column(j[0], form)
         table.record(places[[k]], scores, slice(1, 2))
         if (p_value := scores.p_value[0]) < _FAR_TAIL:
             alone, challenged = confront(selector, fit, j[0], j, form)

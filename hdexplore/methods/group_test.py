@@ -132,7 +132,7 @@ class GroupTest:
             k = hopeful[place]
             fit = glances[k][0]
             controls = selector.challenged(fit.columns, rivals[place], screened[k], allies[k])
-            return self._against_rivals(Controls(fit.background, controls), columns[k], excluded[k])
+            return self._against_rivals(fit.on(controls), columns[k], excluded[k])
 
         with work.stage(None, 0.5, 0.7):
             glances = work.parallel_map(glance, range(len(leads)))

@@ -32,26 +32,25 @@ def confront(
     stands in for j, so it belongs to the second family. So does a neighbour that was too weak to
     be selected, but may have the effect all the same.
     """
-    model = selector.model
-    alone, beside = _on_observed_rows(fit, j, form)
-    stand_ins = np.setdiff1d(fit.columns, selector.whole.columns)
-    if len(stand_ins):
+    model, fewer = selector.model, fit
+    beside, selected = _on_observed_rows(fit, j, form), selector.whole.columns.tolist()
+    if stand_ins := sorted(set(fit.columns.tolist()).difference(selected)):
         _, solved = selector.background.column(j)
-        closest = stand_ins[abs(model.design.columns(stand_ins) @ solved[0]).argmax()]
-        fit = Controls(fit.background, fit.columns[fit.columns != closest])
-        alone = float(fit.test_column(j, form).p_value[0])
-    rival = fit.strongest_rival(j, selector.nearest(fit, j, excluded))
-    return alone, max(beside, _on_observed_rows(fit.given(rival), j, form)[1])
+        closest = stand_ins[abs(model.design.columns(np.array(stand_ins)) @ solved[0]).argmax()]
+        fewer = fit.on(fit.columns[fit.columns != closest])
+    rival = fewer.strongest_rival(j, selector.nearest(fewer, j, excluded))
+    rivalled = _on_observed_rows(fit.on(np.append(fewer.columns, rival)), j, form)
+    return float(fewer.test_column(j, form).p_value[0]), max(beside, rivalled)
 
 
-def _on_observed_rows(fit: Controls, j: int, form: Noise) -> tuple[float, float]:
-    """The p-value on all rows, and without those in which a close control was missing.
+def _on_observed_rows(fit: Controls, j: int, form: Noise) -> float:
+    """The p-value without the rows in which a close control was missing.
 
     There, x knows part of what the filled cell got wrong, and would inherit the control's effect.
     """
-    model, (x, solved) = fit.model, fit.background.column(j)
-    plain = float(fit.test(x, form, solved).p_value[0])
+    model = fit.model
+    x = model.design.columns(slice(j, j + 1))
     close = fit.columns[abs(fit.rows[model.u :] @ x[0]) > _CLOSE * model.n]
-    if not (model.filled and len(close) and (gaps := model.filled(close).any(axis=0)).any()):
-        return plain, plain
-    return plain, float(fit.test(x - fit.apart(x) * gaps, form).p_value[0])
+    if model.filled and len(close) and (gaps := model.filled(close).any(axis=0)).any():
+        return float(fit.test(x - fit.apart(x) * gaps, form).p_value[0])
+    return float(fit.test_column(j, form).p_value[0])

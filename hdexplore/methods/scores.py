@@ -57,6 +57,7 @@ class Controls:
         self._centred = rows[-1]
         # The diagonal of V⁻¹, less what the controls take from it.
         self._kept = background.diagonal - (self._dual * self._solved).sum(axis=0)
+        self._tested: dict[tuple[int, Noise], Scores] = {}
         self.near: Expansion | None = None
         if model.likelihood:
             self.coef, self.near = model.likelihood.fit(self.rows)
@@ -81,8 +82,10 @@ class Controls:
         return np.asarray((self._basis * self.rows).sum(axis=0))
 
     def test_column(self, j: int, form: Noise = "larger") -> Scores:
-        x, solved = self.background.column(j)
-        return self.test(x, form, solved)
+        if (j, form) not in self._tested:
+            x, solved = self.background.column(j)
+            self._tested[j, form] = self.test(x, form, solved)
+        return self._tested[j, form]
 
     def test(
         self, x: Floats, form: Noise = "larger", solved: Floats | None = None, *, tails: bool = True
@@ -131,13 +134,13 @@ class Controls:
         """From the fit with each variable in it: σ², a modelled factor on it, and the sandwich."""
         model, effect = self.model, (ridge @ self._centred / information)[:, None]
         # Below the floor, the sandwich would be a ratio to rounding error.
-        floor = _EXACT_FIT * self._centred.var()
+        floor = _EXACT_FIT * (self._centred @ self._centred) / model.n
         if model.groups is None:
             fitted = ridge * effect
             errors = self.weighted_residual - fitted
             sigma_squared = errors @ self._centred / trace
             # V⁻¹ damps samples with large values most. Undoing that gives leave-one-out errors.
-            kept = np.maximum(self._kept, 1e-3 * self._kept.mean())
+            kept = np.maximum(self._kept, 1e-3 * self._kept.sum() / model.n)
             errors, fitted = errors / kept, fitted / kept
             typical = np.maximum(np.square(errors) @ kept / kept.sum(), floor)
             uneven = np.maximum(scale_effect(z, np.square(errors) / typical[:, None], kept), 1)
@@ -168,10 +171,15 @@ class Controls:
         best_subset(gram[np.ix_(others, others)], 0, chosen, gains)
         # Stand-ins for j itself resemble each other. The parts of a sum need not.
         parts = rows[u:-2][chosen]
-        alike = abs(parts @ parts.T)[np.triu_indices(len(parts), 1)] / self.model.n
-        chosen &= len(alike) > 0 and alike.mean() < _UNLIKE
+        alike = abs(parts @ parts.T).sum() / self.model.n - len(parts)
+        chosen &= len(parts) > 1 and alike < _UNLIKE * len(parts) * (len(parts) - 1)
         chosen[strongest] = True
         return np.asarray(nearest[chosen])
+
+    def on(self, columns: Ints) -> "Controls":
+        """The fit on other columns, which is this one if they are the same."""
+        same = set(columns.tolist()) == set(self.columns.tolist())
+        return self if same else Controls(self.background, columns)
 
     def given(self, more: Ints) -> "Controls":
         return Controls(self.background, np.append(self.columns, more))
