@@ -10,7 +10,7 @@ from hdexplore import work
 from hdexplore.data import load_sample
 from hdexplore.errors import Cancelled
 from hdexplore.methods.correlation import correlation_overview
-from hdexplore.methods.warm_up import warm_up
+from hdexplore.methods.warm_up import warm_up, warm_up_further
 
 _started = threading.Event()
 _done = threading.Event()
@@ -42,6 +42,8 @@ def prepare() -> None:
         with on_compiling(_started.set), work.running(_check):
             correlation_overview(load_sample())  # The opening picture goes first.
             warm_up()
+            if _started.is_set():
+                warm_up_further()
     except (Cancelled, RuntimeError):  # The second, if Python has already closed the thread pool.
         if not _stopping.is_set():
             raise

@@ -14,7 +14,11 @@ def warm_up() -> None:
     hierarchical_test(data)
     correlation_overview(data)
     desparsified_lasso(data, method="classic", adjustment="westfall-young")
+
+
+def warm_up_further() -> None:
+    """The kernels of genotypes, survival and sets of models, which load quickly once compiled."""
     hierarchical_test(load_sample("plink"))
     hierarchical_test(simulate(n=30, p=20, active=2, family="cox"))
-    model_confidence_set(data)
+    model_confidence_set(simulate(n=30, p=20, active=2))
     model_confidence_set(simulate(n=40, p=8, active=1, family="binomial"))

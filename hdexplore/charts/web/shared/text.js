@@ -30,9 +30,18 @@ export function number(value, digits = 3) {
 /** A p-value. One that has underflowed is small, but not zero. */
 export const pValue = (p) => (p < 1e-300 ? "< 10⁻³⁰⁰" : `= ${number(p, 2)}`);
 
+// A picture measures the same labels at every redraw. A font that arrives late changes them all.
+const widths = new Map();
+document.fonts.addEventListener("loadingdone", () => widths.clear());
+
 export function textWidth(text, font) {
-  ruler.font = font;
-  return ruler.measureText(text).width;
+  const key = `${font}\n${text}`;
+  if (!widths.has(key)) {
+    if (widths.size > 20000) widths.clear();
+    ruler.font = font;
+    widths.set(key, ruler.measureText(text).width);
+  }
+  return widths.get(key);
 }
 
 /** As much of a text as fits in a width. */
