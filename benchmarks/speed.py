@@ -89,8 +89,8 @@ RACES = (
     Race(path("riboflavin"), "scikit-learn"),
     Race(path("riboflavin"), "celer"),
     Race(path("riboflavin"), "adelie"),
-    Race(path("mice", from_files=True), "glmnet", 2),
     Race(path("mice"), "glmnet", 2),
+    Race(path("mice", from_files=True), "glmnet"),  # Ours also reads, and fits ten components.
     Race(Task("logistic", "Logistic path", hd.lasso_path, "simgwas"), "glmnet"),
     Race(Task("logistic", "Logistic cross-validation", hd.cross_validate, "simgwas"), "cv.glmnet"),
     Race(Task("cox", "Cox path", hd.lasso_path, "survival"), "glmnet", 2),
