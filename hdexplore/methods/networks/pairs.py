@@ -243,7 +243,7 @@ def _robust_p(nodes: Nodes, left: Floats, leverage: Floats, seen: Flags, size: I
     both = [_slope_p(nodes, left[:, k], left[:, 1 - k], seen, size, boost) for k in (0, 1)]
     # Samples that the fit reproduces whatever their values show no error, and prove nothing.
     shares = left**2 / (dots(left, left)[:, :, None] + RIDGE)
-    forced = dots(shares, 1.0 * (leverage[:, None] + shares > _REPRODUCED)).max(axis=1) > 0.5
+    forced = shares.sum(axis=2, where=leverage[:, None] + shares > _REPRODUCED).max(axis=1) > 0.5
     void = forced | (_correlation(left @ left.mT / nodes.model.n) == 0)
     return np.where(void, 1, np.maximum(*both))
 
