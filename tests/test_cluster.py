@@ -77,5 +77,5 @@ def test_what_is_no_address_is_refused(address):
 
 def test_a_missing_dask_is_explained(monkeypatch):
     monkeypatch.setattr(cluster, "find_spec", lambda name: None)
-    with pytest.raises(hd.DataError, match=r"hdexplore\[dask\]"):
+    with pytest.raises(hd.DataError, match=r"dask\[distributed\]"):
         cluster.check_scheduler("unused")
