@@ -94,7 +94,7 @@ def cloud(x: ArrayLike, y: ArrayLike, colour: str, name: str = "") -> Traces:
 
 def estimates(pairs: Floats, outline: Floats, colour: str) -> Traces:
     """Two estimates from each study, and the ellipse that should hold 95% of them."""
-    studies = cloud(pairs[0], pairs[1], colour, "A study")
+    studies = cloud(pairs[0], pairs[1], colour)
     return studies + line(outline[0], outline[1], colour, "95% of studies")
 
 
