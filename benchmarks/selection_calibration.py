@@ -17,14 +17,14 @@ import hdexplore as hd
 from benchmarks import datasets, scenarios
 from benchmarks.scenarios import Cases, Draw, Scenario
 from hdexplore.data.twins import find_twins
-from hdexplore.methods.confidence_set import model_confidence_set
-from hdexplore.methods.post_selection import post_selection
-from hdexplore.methods.selection_truth import (
+from hdexplore.methods.selection.confidence_set import model_confidence_set
+from hdexplore.methods.selection.post_selection import post_selection
+from hdexplore.methods.selection.selection_truth import (
     model_set_measures,
     post_selection_measures,
     stability_measures,
 )
-from hdexplore.methods.stability import stability_selection
+from hdexplore.methods.selection.stability import stability_selection
 
 Measures = dict[str, float]
 

@@ -8,23 +8,23 @@ from hdexplore.experiments.studies import Study, study
 from hdexplore.methods.checks.diagnostics import DesignDiagnostics, design_diagnostics
 from hdexplore.methods.checks.missing import MissingSensitivity, missing_sensitivity
 from hdexplore.methods.checks.residuals import ResidualTests, residual_tests
-from hdexplore.methods.comparison import Comparison, compare_methods
-from hdexplore.methods.confidence_set import model_confidence_set
-from hdexplore.methods.cross_validation import CrossValidation, cross_validate
-from hdexplore.methods.desparsified import desparsified_lasso
-from hdexplore.methods.estimators import cross_validate_estimator, estimator_path
-from hdexplore.methods.hierarchy import HierarchicalTest, hierarchical_test
-from hdexplore.methods.intervals import Intervals
-from hdexplore.methods.marginal import MarginalScan, marginal_scan
-from hdexplore.methods.model_set import ModelSet
-from hdexplore.methods.named_group import GroupTestResult, group_test
+from hdexplore.methods.genome.marginal import MarginalScan, marginal_scan
+from hdexplore.methods.genome.regions import to_bed
+from hdexplore.methods.genome.responses import ManyResponses, many_responses
+from hdexplore.methods.groups.hierarchy import HierarchicalTest, hierarchical_test
+from hdexplore.methods.groups.named_group import GroupTestResult, group_test
+from hdexplore.methods.lasso.cross_validation import CrossValidation, cross_validate
+from hdexplore.methods.lasso.estimators import cross_validate_estimator, estimator_path
+from hdexplore.methods.lasso.path import LassoPath, lasso_path
+from hdexplore.methods.lasso.scaled_lasso import ScaledLasso, scaled_lasso, theory_lambda
 from hdexplore.methods.networks.network import Network, gaussian_network, ising_network
-from hdexplore.methods.path import LassoPath, lasso_path
-from hdexplore.methods.post_selection import PostSelection, post_selection
-from hdexplore.methods.regions import to_bed
-from hdexplore.methods.responses import ManyResponses, many_responses
-from hdexplore.methods.scaled_lasso import ScaledLasso, scaled_lasso, theory_lambda
-from hdexplore.methods.stability import StabilitySelection, stability_selection
+from hdexplore.methods.selection.confidence_set import model_confidence_set
+from hdexplore.methods.selection.model_set import ModelSet
+from hdexplore.methods.selection.post_selection import PostSelection, post_selection
+from hdexplore.methods.selection.stability import StabilitySelection, stability_selection
+from hdexplore.methods.variables.comparison import Comparison, compare_methods
+from hdexplore.methods.variables.desparsified import desparsified_lasso
+from hdexplore.methods.variables.intervals import Intervals
 from hdexplore.version import VERSION
 from hdexplore.work import threads
 

@@ -17,9 +17,9 @@ from hdexplore.data import Dataset, Origin, read_data, read_responses
 from hdexplore.data.origin import FILE_KEYWORDS
 from hdexplore.data.wording import counted, listing, short
 from hdexplore.errors import DataError
-from hdexplore.methods.checkpoints import discard
-from hdexplore.methods.regions import region_name
-from hdexplore.methods.responses import many_responses
+from hdexplore.methods.genome.checkpoints import discard
+from hdexplore.methods.genome.regions import region_name
+from hdexplore.methods.genome.responses import many_responses
 from hdexplore.report import FILES, GENOME_FILES, Settings, analyse
 from hdexplore.report.further import FURTHER
 from hdexplore.report.keywords import DEFAULTS

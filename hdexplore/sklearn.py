@@ -14,10 +14,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from hdexplore import limits
 from hdexplore.arrays import Flags, Floats
 from hdexplore.data import Dataset, Family
-from hdexplore.methods.desparsified import desparsified_lasso
-from hdexplore.methods.hierarchy import hierarchical_test
-from hdexplore.methods.own_trees import OwnTree
-from hdexplore.methods.path import lasso_path
+from hdexplore.methods.groups.hierarchy import hierarchical_test
+from hdexplore.methods.groups.own_trees import OwnTree
+from hdexplore.methods.lasso.path import lasso_path
+from hdexplore.methods.variables.desparsified import desparsified_lasso
 
 __all__ = ["DesparsifiedLasso", "HierarchicalSelector"]
 

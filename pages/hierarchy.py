@@ -6,7 +6,7 @@ from hdexplore import compute
 from hdexplore.charts import verdicts
 from hdexplore.charts.dendrogram import findings_table
 from hdexplore.charts.findings import answer
-from hdexplore.methods.regions import VAGUE
+from hdexplore.methods.genome.regions import VAGUE
 from hdexplore.ui import (
     analyses,
     closer_look,

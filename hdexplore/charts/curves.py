@@ -7,8 +7,8 @@ import plotly.graph_objects as go
 
 from hdexplore.charts import palette
 from hdexplore.charts.layout import blank, label
-from hdexplore.methods.cross_validation import CrossValidation
-from hdexplore.methods.path import LassoPath
+from hdexplore.methods.lasso.cross_validation import CrossValidation
+from hdexplore.methods.lasso.path import LassoPath
 
 _MOST_LINES = 200
 # As on the dashboard, the penalty falls and the model grows from left to right.

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from hdexplore.methods.regions import VAGUE
+from hdexplore.methods.genome.regions import VAGUE
 from hdexplore.methods.truth import false_findings
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import pandas as pd
 
 import hdexplore as hd
 from hdexplore.data.wording import counted, listing, percent, short
-from hdexplore.methods.regions import VAGUE
+from hdexplore.methods.genome.regions import VAGUE
 
 
 def answer(data: hd.Dataset, findings: pd.DataFrame, alpha: float) -> str:

@@ -6,10 +6,10 @@ import pandas as pd
 from hdexplore.charts.dendrogram import findings_table
 from hdexplore.charts.findings import against_truth
 from hdexplore.data.wording import counted, listing, percent, short
-from hdexplore.methods.contrast import BOTH, JOINT_ONLY, MARGINAL_ONLY, contrast
-from hdexplore.methods.hierarchy import HierarchicalTest
-from hdexplore.methods.marginal import MarginalScan
-from hdexplore.methods.regions import LOCUS_GAP, VAGUE, in_genome_order, placed, region_name
+from hdexplore.methods.genome.contrast import BOTH, JOINT_ONLY, MARGINAL_ONLY, contrast
+from hdexplore.methods.genome.marginal import MarginalScan
+from hdexplore.methods.genome.regions import LOCUS_GAP, VAGUE, in_genome_order, placed, region_name
+from hdexplore.methods.groups.hierarchy import HierarchicalTest
 
 FLANKS = {100_000: "100 kb", 500_000: "500 kb", 2_000_000: "2 Mb", 10_000_000: "10 Mb"}
 """How far a zoom may reach on each side."""

@@ -9,9 +9,9 @@ import plotly.graph_objects as go
 from hdexplore.arrays import Floats, Ints
 from hdexplore.charts import palette
 from hdexplore.charts.layout import blank, label
-from hdexplore.methods.contrast import MARGINAL_ONLY, NOT_LOCATED
-from hdexplore.methods.marginal import MarginalScan
-from hdexplore.methods.regions import placed
+from hdexplore.methods.genome.contrast import MARGINAL_ONLY, NOT_LOCATED
+from hdexplore.methods.genome.marginal import MarginalScan
+from hdexplore.methods.genome.regions import placed
 
 _ACROSS, _UP = 360, 60
 """The cells of the grid, each about as large as a marker, that hold one point each."""

@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 from hdexplore.charts import palette
 from hdexplore.charts.layout import blank, label, marked_name, wrapped
 from hdexplore.data.wording import counted, listing, percent, short
-from hdexplore.methods.model_set import ModelSet
-from hdexplore.methods.selection_methods import MODEL_SET_METHODS, RELATED
-from hdexplore.methods.selection_truth import count_active, model_set_measures
+from hdexplore.methods.selection.model_set import ModelSet
+from hdexplore.methods.selection.selection_methods import MODEL_SET_METHODS, RELATED
+from hdexplore.methods.selection.selection_truth import count_active, model_set_measures
 
 MOST_MODELS_DRAWN = 24
 _MOST_SUBSTITUTES = 12

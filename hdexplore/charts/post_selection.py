@@ -9,8 +9,8 @@ from hdexplore.charts import palette
 from hdexplore.charts.layout import blank, label, marked_name, wrapped
 from hdexplore.charts.verdicts import effect_unit
 from hdexplore.data.wording import counted, listing, percent, short
-from hdexplore.methods.post_selection import PostSelection
-from hdexplore.methods.selection_methods import POST_SELECTION_METHODS, RELATED
+from hdexplore.methods.selection.post_selection import PostSelection
+from hdexplore.methods.selection.selection_methods import POST_SELECTION_METHODS, RELATED
 
 _MOST_DRAWN = 25
 _ROW_PIXELS = 34

@@ -11,8 +11,8 @@ from hdexplore.charts.layout import blank, label
 from hdexplore.charts.verdicts import withdrawal
 from hdexplore.data.wording import counted, listing, percent, short
 from hdexplore.methods.catalogue import HIERARCHY_METHODS
-from hdexplore.methods.regions import VAGUE
-from hdexplore.methods.responses import ManyResponses
+from hdexplore.methods.genome.regions import VAGUE
+from hdexplore.methods.genome.responses import ManyResponses
 
 MOST_REGIONS = 80
 

@@ -9,9 +9,13 @@ import plotly.graph_objects as go
 from hdexplore.charts import palette
 from hdexplore.charts.layout import blank, label, marked_name
 from hdexplore.data.wording import counted, listing, percent, short
-from hdexplore.methods.selection_methods import RELATED, STABILITY_BOUNDS, STABILITY_METHODS
-from hdexplore.methods.selection_truth import count_active
-from hdexplore.methods.stability import StabilitySelection
+from hdexplore.methods.selection.selection_methods import (
+    RELATED,
+    STABILITY_BOUNDS,
+    STABILITY_METHODS,
+)
+from hdexplore.methods.selection.selection_truth import count_active
+from hdexplore.methods.selection.stability import StabilitySelection
 
 _MOST_LINES = 300
 _NAMED, _FEWEST_NAMED = 12, 4

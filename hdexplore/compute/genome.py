@@ -14,11 +14,11 @@ from hdexplore.charts.manhattan import locus_plot, manhattan
 from hdexplore.compute.keys import derived, digest, of_data
 from hdexplore.data import Origin, Responses
 from hdexplore.jobs import Request
-from hdexplore.methods import contrast
 from hdexplore.methods.catalogue import ESTIMATORS
-from hdexplore.methods.marginal import MarginalScan, marginal_scan
-from hdexplore.methods.responses import ManyResponses, many_responses
-from hdexplore.methods.upper_path import upper_lambdas
+from hdexplore.methods.genome import contrast
+from hdexplore.methods.genome.marginal import MarginalScan, marginal_scan
+from hdexplore.methods.genome.responses import ManyResponses, many_responses
+from hdexplore.methods.lasso.upper_path import upper_lambdas
 from hdexplore.report import Settings
 from hdexplore.report.responses import ResponsesReport
 

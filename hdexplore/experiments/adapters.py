@@ -5,12 +5,12 @@ import numpy as np
 from hdexplore.arrays import Flags
 from hdexplore.errors import DataError
 from hdexplore.experiments.trials import Measured, Trial
-from hdexplore.methods import selection_truth
 from hdexplore.methods.checks.residuals import residual_tests
-from hdexplore.methods.confidence_set import model_confidence_set
 from hdexplore.methods.networks.network import gaussian_network
-from hdexplore.methods.post_selection import post_selection
-from hdexplore.methods.stability import stability_selection
+from hdexplore.methods.selection import selection_truth
+from hdexplore.methods.selection.confidence_set import model_confidence_set
+from hdexplore.methods.selection.post_selection import post_selection
+from hdexplore.methods.selection.stability import stability_selection
 
 NETWORK_NODES = 30
 

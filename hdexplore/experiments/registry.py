@@ -8,7 +8,7 @@ from hdexplore.errors import DataError
 from hdexplore.experiments import adapters, trials
 from hdexplore.experiments.trials import Trial
 from hdexplore.methods.catalogue import HIERARCHY_METHODS, INTERVAL_METHODS, Choice
-from hdexplore.methods.selection_methods import POST_SELECTION_METHODS
+from hdexplore.methods.selection.selection_methods import POST_SELECTION_METHODS
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,11 @@ from hdexplore.data.dataset import Dataset
 from hdexplore.data.twins import find_twins
 from hdexplore.experiments.measures import LOCATED
 from hdexplore.methods.catalogue import HIERARCHY_METHODS, INTERVAL_METHODS
-from hdexplore.methods.desparsified import intervals_from
-from hdexplore.methods.estimators import cross_validate_estimator, estimator_path
-from hdexplore.methods.hierarchy import search_from
+from hdexplore.methods.default.start import Start
+from hdexplore.methods.groups.hierarchy import search_from
+from hdexplore.methods.lasso.estimators import cross_validate_estimator, estimator_path
 from hdexplore.methods.model import column_numbers
-from hdexplore.methods.start import Start
+from hdexplore.methods.variables.desparsified import intervals_from
 
 Measured = dict[str, float]
 

@@ -1,1 +1,1 @@
-"""One file per statistical method: a function and its result."""
+"""The statistical methods, a file for each, and here what all of them share."""

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from hdexplore.methods.hierarchy import HierarchicalTest
-from hdexplore.methods.intervals import Intervals
+from hdexplore.methods.groups.hierarchy import HierarchicalTest
+from hdexplore.methods.variables.intervals import Intervals
 
 
 def false_findings(test: HierarchicalTest, truth: "pd.Series[float]") -> "pd.Series[bool]":

@@ -2,10 +2,10 @@
 
 from hdexplore.data.samples import load_sample
 from hdexplore.data.simulation import simulate
-from hdexplore.methods.confidence_set import model_confidence_set
 from hdexplore.methods.correlation import correlation_overview
-from hdexplore.methods.desparsified import desparsified_lasso
-from hdexplore.methods.hierarchy import hierarchical_test
+from hdexplore.methods.groups.hierarchy import hierarchical_test
+from hdexplore.methods.selection.confidence_set import model_confidence_set
+from hdexplore.methods.variables.desparsified import desparsified_lasso
 
 
 def warm_up() -> None:

@@ -8,12 +8,12 @@ from hdexplore.charts.tables import to_csv
 from hdexplore.charts.verdicts import judged
 from hdexplore.data import Dataset
 from hdexplore.errors import DataError
-from hdexplore.methods.desparsified import desparsified_lasso
-from hdexplore.methods.estimators import cross_validate_estimator, estimator_path
-from hdexplore.methods.hierarchy import hierarchical_test
-from hdexplore.methods.marginal import marginal_scan
-from hdexplore.methods.named_group import group_test
-from hdexplore.methods.regions import to_bed
+from hdexplore.methods.genome.marginal import marginal_scan
+from hdexplore.methods.genome.regions import to_bed
+from hdexplore.methods.groups.hierarchy import hierarchical_test
+from hdexplore.methods.groups.named_group import group_test
+from hdexplore.methods.lasso.estimators import cross_validate_estimator, estimator_path
+from hdexplore.methods.variables.desparsified import desparsified_lasso
 from hdexplore.report import further
 from hdexplore.report.document import Results, document
 from hdexplore.report.paragraph import Methods, describe

@@ -16,14 +16,14 @@ from hdexplore.charts.findings import answer
 from hdexplore.charts.manhattan import locus_plot, manhattan
 from hdexplore.data.wording import percent, without_keywords
 from hdexplore.methods.catalogue import ESTIMATORS, GROUP_STATISTICS
-from hdexplore.methods.contrast import locus
-from hdexplore.methods.cross_validation import CrossValidation
-from hdexplore.methods.hierarchy import HierarchicalTest
-from hdexplore.methods.intervals import Intervals
-from hdexplore.methods.marginal import MarginalScan
-from hdexplore.methods.named_group import GroupTestResult
-from hdexplore.methods.path import LassoPath
-from hdexplore.methods.regions import VAGUE, placed
+from hdexplore.methods.genome.contrast import locus
+from hdexplore.methods.genome.marginal import MarginalScan
+from hdexplore.methods.genome.regions import VAGUE, placed
+from hdexplore.methods.groups.hierarchy import HierarchicalTest
+from hdexplore.methods.groups.named_group import GroupTestResult
+from hdexplore.methods.lasso.cross_validation import CrossValidation
+from hdexplore.methods.lasso.path import LassoPath
+from hdexplore.methods.variables.intervals import Intervals
 from hdexplore.report import pictures
 from hdexplore.report.further import Outcome
 from hdexplore.report.markup import columns, render

@@ -13,11 +13,11 @@ from typing import Any
 import hdexplore as hd
 from hdexplore.charts.verdicts import withdrawal
 from hdexplore.errors import DataError
-from hdexplore.methods import selection_methods as selection
 from hdexplore.methods.catalogue import Choice
 from hdexplore.methods.checks.residuals import RESIDUAL_METHODS
 from hdexplore.methods.model import check_choice, column_numbers
 from hdexplore.methods.networks.network import EDGE_ADJUSTMENTS, NETWORK_METHODS
+from hdexplore.methods.selection import selection_methods as selection
 from hdexplore.report import calls, parts
 
 NETWORK_MODELS = {"automatic": "To suit the variables", "gaussian": "Gaussian", "ising": "Ising"}

@@ -27,17 +27,17 @@ from hdexplore.data import Dataset
 from hdexplore.data.wording import percent
 from hdexplore.experiments.planner import SamplePlan
 from hdexplore.experiments.studies import Study
-from hdexplore.methods.comparison import Comparison
 from hdexplore.methods.correlation import correlation_overview
-from hdexplore.methods.cross_validation import CrossValidation
-from hdexplore.methods.hierarchy import HierarchicalTest
-from hdexplore.methods.intervals import Intervals
-from hdexplore.methods.marginal import MarginalScan
-from hdexplore.methods.model_set import ModelSet
-from hdexplore.methods.path import LassoPath
-from hdexplore.methods.post_selection import PostSelection
-from hdexplore.methods.responses import ManyResponses
-from hdexplore.methods.stability import StabilitySelection
+from hdexplore.methods.genome.marginal import MarginalScan
+from hdexplore.methods.genome.responses import ManyResponses
+from hdexplore.methods.groups.hierarchy import HierarchicalTest
+from hdexplore.methods.lasso.cross_validation import CrossValidation
+from hdexplore.methods.lasso.path import LassoPath
+from hdexplore.methods.selection.model_set import ModelSet
+from hdexplore.methods.selection.post_selection import PostSelection
+from hdexplore.methods.selection.stability import StabilitySelection
+from hdexplore.methods.variables.comparison import Comparison
+from hdexplore.methods.variables.intervals import Intervals
 from hdexplore.report.markup import columns, render
 from hdexplore.report.pictures import Dendrogram, forest
 

@@ -10,9 +10,9 @@ import numpy as np
 from hdexplore.data import Dataset
 from hdexplore.data.wording import counted, listing, short
 from hdexplore.methods.catalogue import GROUP_STATISTICS, HIERARCHY_METHODS, INTERVAL_METHODS
-from hdexplore.methods.hierarchy import HierarchicalTest
-from hdexplore.methods.intervals import Intervals
-from hdexplore.methods.marginal import MarginalScan
+from hdexplore.methods.genome.marginal import MarginalScan
+from hdexplore.methods.groups.hierarchy import HierarchicalTest
+from hdexplore.methods.variables.intervals import Intervals
 from hdexplore.report.further import Outcome
 from hdexplore.report.settings import Settings
 

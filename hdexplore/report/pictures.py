@@ -17,8 +17,8 @@ from hdexplore.charts.forest import forest_plot, rows_to_draw
 from hdexplore.charts.verdicts import effect_unit, judged
 from hdexplore.data.wording import percent
 from hdexplore.methods.correlation import correlations
-from hdexplore.methods.hierarchy import HierarchicalTest
-from hdexplore.methods.intervals import Intervals
+from hdexplore.methods.groups.hierarchy import HierarchicalTest
+from hdexplore.methods.variables.intervals import Intervals
 from hdexplore.report.markup import render
 
 WHOLE_TREE = 25_000

@@ -9,8 +9,8 @@ from hdexplore.charts import bundle
 from hdexplore.charts import responses as words
 from hdexplore.charts.tables import to_csv
 from hdexplore.data.wording import percent, without_keywords
-from hdexplore.methods.regions import to_bed
-from hdexplore.methods.responses import ManyResponses
+from hdexplore.methods.genome.regions import to_bed
+from hdexplore.methods.genome.responses import ManyResponses
 from hdexplore.report.markup import columns, render
 from hdexplore.report.pictures import bare
 from hdexplore.report.saving import Files

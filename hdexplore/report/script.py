@@ -6,7 +6,7 @@ from textwrap import indent
 from typing import Any
 
 from hdexplore.data import Origin
-from hdexplore.methods.hierarchy import HierarchicalTest
+from hdexplore.methods.groups.hierarchy import HierarchicalTest
 from hdexplore.report.further import Outcome
 from hdexplore.report.settings import Settings
 from hdexplore.version import VERSION

@@ -11,8 +11,8 @@ from hdexplore.data import Dataset, Origin, list_samples
 from hdexplore.data.fingerprint import digest
 from hdexplore.data.wording import counted, short
 from hdexplore.errors import DataError
+from hdexplore.methods.genome.responses import ManyResponses, responses_digest
 from hdexplore.methods.model import checked_share
-from hdexplore.methods.responses import ManyResponses, responses_digest
 from hdexplore.report.keywords import DATA, DEFAULTS, FILE, KEYWORDS, Kinds, completed
 from hdexplore.version import VERSION
 

@@ -14,7 +14,7 @@ from hdexplore.methods.catalogue import (
     INTERVAL_METHODS,
     Choice,
 )
-from hdexplore.methods.intervals import checked_adjustment
+from hdexplore.methods.variables.intervals import checked_adjustment
 from hdexplore.ui import settings, state, text, waiting
 
 _BRIEF_SECONDS = 0.4

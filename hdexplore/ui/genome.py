@@ -12,8 +12,8 @@ from hdexplore.compute import genome
 from hdexplore.data import Origin, list_samples
 from hdexplore.data.wording import percent
 from hdexplore.jobs import Request
-from hdexplore.methods.marginal import MarginalScan
-from hdexplore.methods.regions import to_bed
+from hdexplore.methods.genome.marginal import MarginalScan
+from hdexplore.methods.genome.regions import to_bed
 from hdexplore.ui import analyses, figures, loading, state, tables, text, waiting
 
 _SAMPLE = "plink"

@@ -7,9 +7,9 @@ import hdexplore as hd
 from hdexplore.charts import model_sets, post_selection, stability
 from hdexplore.compute import selection as compute
 from hdexplore.data.wording import percent
-from hdexplore.methods import selection_methods as methods
 from hdexplore.methods.catalogue import Choice
-from hdexplore.methods.confidence_set import LARGEST_SIZE
+from hdexplore.methods.selection import selection_methods as methods
+from hdexplore.methods.selection.confidence_set import LARGEST_SIZE
 from hdexplore.ui import controls, figures, settings, state, tables, text, waiting
 
 

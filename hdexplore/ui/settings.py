@@ -11,7 +11,7 @@ import streamlit as st
 
 from hdexplore.errors import DataError
 from hdexplore.methods import catalogue
-from hdexplore.methods.confidence_set import LARGEST_SIZE
+from hdexplore.methods.selection.confidence_set import LARGEST_SIZE
 from hdexplore.report.further import FURTHER
 from hdexplore.report.keywords import FURTHER_DEFAULTS
 

@@ -8,9 +8,9 @@ from hdexplore.charts import genome
 from hdexplore.charts.dendrogram import tree_payload
 from hdexplore.charts.manhattan import locus_plot, manhattan, thinned
 from hdexplore.charts.path import selected_table
-from hdexplore.methods.contrast import locus
-from hdexplore.methods.marginal import marginal_scan
-from hdexplore.methods.upper_path import upper_lambdas
+from hdexplore.methods.genome.contrast import locus
+from hdexplore.methods.genome.marginal import marginal_scan
+from hdexplore.methods.lasso.upper_path import upper_lambdas
 from hdexplore.report.pictures import forest
 from tests.genome_files import SPACING, write_study
 

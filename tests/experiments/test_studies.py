@@ -12,7 +12,7 @@ from hdexplore.experiments.measures import mean_of
 from hdexplore.experiments.registry import METHODS, Method
 from hdexplore.experiments.settings import Scenario, StudySettings
 from hdexplore.experiments.studies import run_study, study
-from hdexplore.methods import clustering
+from hdexplore.methods.groups import clustering
 from hdexplore.methods.truth import false_findings, false_variables
 from tests.local_cluster import local_cluster
 

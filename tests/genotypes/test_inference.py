@@ -6,8 +6,8 @@ import pytest
 import hdexplore as hd
 from benchmarks import genomes
 from hdexplore.data.genotypes.calls import Calls, pack
-from hdexplore.methods.shortlist import share_passes
-from hdexplore.methods.start import Start
+from hdexplore.methods.default.shortlist import share_passes
+from hdexplore.methods.default.start import Start
 
 P = 6000
 

@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import hdexplore as hd
 from hdexplore.methods import max_statistic
-from hdexplore.methods.estimates import normal_p
 from hdexplore.methods.max_statistic import JointLaw, MaxTest, effective_tests
+from hdexplore.methods.variables.estimates import normal_p
 from tests.methods.scenarios import at_least, at_most, covers, responses
 
 

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from hdexplore import command
 from hdexplore.cli import main
-from hdexplore.methods import responses
+from hdexplore.methods.genome import responses
 from hdexplore.report import FILES, GENOME_FILES
 from tests.genome_files import SPACING, write_study
 

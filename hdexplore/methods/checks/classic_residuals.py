@@ -15,8 +15,8 @@ from hdexplore.arrays import Floats, Ints
 from hdexplore.errors import DataError
 from hdexplore.methods.checks.prediction import Expansion, monte_carlo_p, unexplained, varying
 from hdexplore.methods.checks.sparse_model import SparseFit
+from hdexplore.methods.lasso.scaled_lasso import universal_penalty
 from hdexplore.methods.model import Model
-from hdexplore.methods.scaled_lasso import universal_penalty
 from hdexplore.solvers.square_root import ScaledFits, solve_scaled
 
 _PENALTY = 0.7

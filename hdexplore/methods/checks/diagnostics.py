@@ -16,8 +16,8 @@ from hdexplore.display import Displayable
 from hdexplore.errors import DataError
 from hdexplore.limits import Limit
 from hdexplore.methods.checks.sparse_model import SparseFit, check_family, leading_columns
+from hdexplore.methods.default.start import Start
 from hdexplore.methods.model import Model, column_numbers
-from hdexplore.methods.start import Start
 from hdexplore.solvers.compatibility import RADIUS, compatibility_bounds
 
 SUPPORT_SIZE = Limit("HDEXPLORE_MAX_SUPPORT", 200, "variables")

@@ -21,8 +21,8 @@ from hdexplore.data.wording import counted, short
 from hdexplore.display import Displayable
 from hdexplore.errors import DataError
 from hdexplore.limits import Limit
-from hdexplore.methods.desparsified import desparsified_lasso
 from hdexplore.methods.model import checked_share, column_numbers
+from hdexplore.methods.variables.desparsified import desparsified_lasso
 
 VARIED_COLUMNS = Limit("HDEXPLORE_MAX_VARIED_COLUMNS", 31, "columns with gaps")
 REPEATED_CELLS = Limit("HDEXPLORE_MAX_REPEATED_CELLS", 10_000_000, "cells")

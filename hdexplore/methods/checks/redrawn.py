@@ -14,10 +14,10 @@ from hdexplore.arrays import Floats, Ints
 from hdexplore.errors import DataError
 from hdexplore.methods.checks.prediction import monte_carlo_p, standardised, unexplained, varying
 from hdexplore.methods.checks.sparse_model import SparseFit
+from hdexplore.methods.default.scores import logistic_fit
+from hdexplore.methods.default.start import Start
+from hdexplore.methods.lasso.scaled_lasso import universal_penalty
 from hdexplore.methods.model import Model
-from hdexplore.methods.scaled_lasso import universal_penalty
-from hdexplore.methods.scores import logistic_fit
-from hdexplore.methods.start import Start
 from hdexplore.solvers.square_root import solve_scaled
 
 _GROUP_PENALTY = 0.7

@@ -21,10 +21,10 @@ from hdexplore.methods.checks.classic_residuals import Refitted
 from hdexplore.methods.checks.prediction import MULTIPLIED, Expansion, Terms, polynomial_terms
 from hdexplore.methods.checks.redrawn import Redrawn, group_features
 from hdexplore.methods.checks.sparse_model import SparseFit, check_family, leading_columns
-from hdexplore.methods.defaults import default_group_test
+from hdexplore.methods.default.recipes import default_group_test
+from hdexplore.methods.default.start import Start, checked_draws
 from hdexplore.methods.model import Model, check_choice, column_numbers
 from hdexplore.methods.multiplicity import adjust
-from hdexplore.methods.start import Start, checked_draws
 
 RESIDUAL_METHODS = {
     "default": Choice(

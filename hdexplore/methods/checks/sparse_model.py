@@ -10,9 +10,9 @@ from hdexplore import work
 from hdexplore.arrays import Floats, Ints
 from hdexplore.data.dataset import Dataset
 from hdexplore.errors import DataError
+from hdexplore.methods.default.scores import logistic_fit
+from hdexplore.methods.default.start import Start
 from hdexplore.methods.model import Model
-from hdexplore.methods.scores import logistic_fit
-from hdexplore.methods.start import Start
 
 _STAND_INS = 3
 

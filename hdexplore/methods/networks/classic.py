@@ -6,11 +6,11 @@ from hdexplore import work
 from hdexplore.arrays import Floats
 from hdexplore.data.dataset import Dataset
 from hdexplore.errors import DataError
-from hdexplore.methods.desparsified import desparsified_lasso
-from hdexplore.methods.estimates import normal_p
+from hdexplore.methods.lasso.nodewise import Nodewise
 from hdexplore.methods.model import Model
 from hdexplore.methods.networks.nodes import Nodes
-from hdexplore.methods.nodewise import Nodewise
+from hdexplore.methods.variables.desparsified import desparsified_lasso
+from hdexplore.methods.variables.estimates import normal_p
 
 
 def debiased_precision(model: Model, lam: float) -> tuple[Floats, Floats]:

@@ -13,13 +13,13 @@ from hdexplore.display import Displayable
 from hdexplore.errors import DataError
 from hdexplore.limits import Limit
 from hdexplore.methods.catalogue import Choice, look_up
-from hdexplore.methods.hierarchy import HierarchicalTest
+from hdexplore.methods.groups.hierarchy import HierarchicalTest
+from hdexplore.methods.lasso.scaled_lasso import universal_penalty
 from hdexplore.methods.model import check_choice, checked_lambda, checked_share
 from hdexplore.methods.multiplicity import adjust
 from hdexplore.methods.networks.classic import classic_gaussian_edges, classic_ising_edges
 from hdexplore.methods.networks.nodes import Chosen, Nodes, chosen_columns
 from hdexplore.methods.networks.pairs import gaussian_edges, ising_edges
-from hdexplore.methods.scaled_lasso import universal_penalty
 
 GAUSSIAN_NODES = Limit("HDEXPLORE_MAX_NODES", 500, "nodes")
 ISING_NODES = Limit("HDEXPLORE_MAX_ISING_NODES", 100, "nodes")

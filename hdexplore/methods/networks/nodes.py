@@ -14,10 +14,10 @@ from hdexplore.data.twins import find_twins
 from hdexplore.data.wording import left_out, listing
 from hdexplore.errors import DataError
 from hdexplore.limits import Limit
-from hdexplore.methods.hierarchy import HierarchicalTest
+from hdexplore.methods.default.pilot import MIN_FREEDOM
+from hdexplore.methods.groups.hierarchy import HierarchicalTest
+from hdexplore.methods.lasso.nodewise import Nodewise
 from hdexplore.methods.model import Model, column_numbers
-from hdexplore.methods.nodewise import Nodewise
-from hdexplore.methods.pilot import MIN_FREEDOM
 
 Chosen = Sequence[str] | HierarchicalTest | None
 

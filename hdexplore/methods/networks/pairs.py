@@ -13,6 +13,8 @@ from scipy.special import stdtr
 from hdexplore import work
 from hdexplore.arrays import Flags, Floats, Ints, Singles
 from hdexplore.data.design import DenseDesign
+from hdexplore.methods.default.scores import logistic_fit
+from hdexplore.methods.lasso.scaled_lasso import universal_penalty
 from hdexplore.methods.model import Model
 from hdexplore.methods.networks.nodes import Nodes
 from hdexplore.methods.networks.weak_causes import (
@@ -30,8 +32,6 @@ from hdexplore.methods.noise import (
     noise_factor,
     sandwich_terms,
 )
-from hdexplore.methods.scaled_lasso import universal_penalty
-from hdexplore.methods.scores import logistic_fit
 from hdexplore.methods.tails import binary_score_p
 from hdexplore.solvers.square_root import solve_scaled
 

@@ -28,7 +28,7 @@ from hdexplore.experiments.classroom import (
 )
 from hdexplore.experiments.classroom.normal import soft_threshold
 from hdexplore.experiments.classroom.regression import lasso, least_squares
-from hdexplore.methods.shares import Rule
+from hdexplore.methods.groups.shares import Rule
 from hdexplore.solvers.tree import Tree
 
 

@@ -1,0 +1,1 @@
+"""What genetic studies add: the marginal scan, regions, and many responses at once."""

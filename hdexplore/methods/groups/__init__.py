@@ -1,0 +1,1 @@
+"""Tests of groups of variables, by any method, and the trees that arrange them."""

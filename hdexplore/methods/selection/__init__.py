@@ -1,0 +1,1 @@
+"""Stability selection, inference after selection, and confidence sets of models."""

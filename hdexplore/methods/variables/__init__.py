@@ -1,0 +1,1 @@
+"""Intervals and p-values of single variables, by any method."""
