@@ -22,21 +22,33 @@ def serve(*arguments, env=(), **options):
     By default it runs this checkout's app.py. `env` adds to the environment, and `options` are
     those of `subprocess.Popen`.
     """
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     command = [sys.executable, *(arguments or STREAMLIT_RUN), str(port)]
     env = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | dict(env)
     process = subprocess.Popen(command, env=env, **options)
     try:
-        deadline = time.monotonic() + PATIENCE / 1000
-        while not _listening(port):
-            assert process.poll() is None, "the server stopped"
-            assert time.monotonic() < deadline, "the server never listened"
-            time.sleep(0.05)
+        wait_for_port(port, process)
         yield f"http://127.0.0.1:{port}"
     finally:
         process.kill()
         process.wait()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+def wait_for_port(port, process):
+    wait_until(lambda: _listening(port), process)
+
+
+def wait_until(ready, process):
+    deadline = time.monotonic() + PATIENCE / 1000
+    while not ready():
+        assert process.poll() is None, "the server stopped"
+        assert time.monotonic() < deadline, "the server never listened"
+        time.sleep(0.05)
 
 
 def _listening(port):

@@ -1,15 +1,18 @@
 """The documented set-up for a class, on loopback."""
 
-import socket
+import getpass
+import shlex
 import subprocess
-import time
+import sys
 from contextlib import contextmanager
-from urllib.parse import urlsplit
 
-from tests.browser.driver import PATIENCE, ROOT
+from tests.browser.driver import ROOT, free_port, wait_for_port, wait_until
+from tests.manual import shell
+from tests.manual.pages import Page
 
 FILES = ROOT / "docs" / "hosting"
 LOGIN = {"username": "class", "password": "lasso"}
+(RECIPE,) = (block for block in Page("docs/hosting.md").fences("sh") if "nginx" in block)
 
 
 def class_settings():
@@ -19,37 +22,48 @@ def class_settings():
 
 
 @contextmanager
-def proxy(dashboard, folder):
-    """Run nginx.conf in front of the address `dashboard`, with its files in `folder`."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    site = (FILES / "nginx.conf").read_text()
-    for documented, here in {
-        "listen 443": f"listen 127.0.0.1:{port}",
-        "127.0.0.1:8501": urlsplit(dashboard).netloc,
-        "/etc/hdexplore": str(folder),
-    }.items():
-        assert documented in site
-        site = site.replace(documented, here)
+def host_a_class(folder):
+    """Follow docs/hosting.md with `folder` for /etc/hdexplore, and yield the class's address."""
+    inner, outer = free_port(), free_port()
+
+    def here(text):
+        for documented, local in {
+            "listen 443": f"listen 127.0.0.1:{outer}",
+            "8501": str(inner),
+            "stats.example.org": "127.0.0.1",
+            "/etc/hdexplore": str(folder),
+        }.items():
+            text = text.replace(documented, local)
+        return text
+
+    nginx = f"nginx -e stderr -c {shlex.quote(str(_bare_nginx(folder)))}"
+    programs = f"""
+        sudo() {{ "$@"; }}
+        nginx() {{ command {nginx} "$@"; }}
+        hdexplore() {{ {shlex.quote(sys.executable)} -m hdexplore.cli "$@"; }}
+    """
+    with shell.started(nginx, folder) as proxy:
+        wait_until((folder / "pid").exists, proxy)
+        (folder / "class.env").write_text(here((FILES / "class.env").read_text()))
+        (folder / "hdexplore.site").write_text(here((FILES / "nginx.conf").read_text()))
+        assert f"listen 127.0.0.1:{outer}" in (folder / "hdexplore.site").read_text()
+        key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem"
+        shell.run(f"openssl req -x509 {key} -subj /CN=127.0.0.1 -out certificate.pem", folder)
+
+        with shell.started(programs + here(RECIPE), ROOT, stdin=subprocess.PIPE) as dashboard:
+            dashboard.stdin.write(f"{LOGIN['password']}\n" * 2)
+            dashboard.stdin.close()
+            wait_for_port(inner, dashboard)
+            wait_for_port(outer, proxy)
+            yield f"https://127.0.0.1:{outer}"
+
+
+def _bare_nginx(folder):
+    """The settings of an nginx that has no site yet, and keeps to `folder`."""
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     places = "".join(f"{kind}_temp_path {folder / kind};\n" for kind in kinds)
     (folder / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid {folder / 'pid'}; events {{}}\n"
-        f"http {{ access_log off;\n{places}{site} }}"
+        f"daemon off; user {getpass.getuser()}; pid {folder / 'pid'}; events {{}}\n"
+        f"http {{ access_log off;\n{places}include {folder}/*.site; }}"
     )
-    (folder / "passwords").write_text("{username}:{{PLAIN}}{password}\n".format(**LOGIN))
-    certificate = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=127.0.0.1"
-    files = ["-keyout", folder / "key.pem", "-out", folder / "certificate.pem"]
-    subprocess.run(["openssl", *certificate.split(), *files], check=True, capture_output=True)
-
-    process = subprocess.Popen(["nginx", "-e", "stderr", "-c", folder / "nginx.conf"])
-    try:
-        deadline = time.monotonic() + PATIENCE / 1000
-        while not (folder / "pid").exists():  # It is written once the port is open.
-            assert process.poll() is None, "nginx stopped"
-            assert time.monotonic() < deadline, "nginx never listened"
-            time.sleep(0.02)
-        yield f"https://127.0.0.1:{port}"
-    finally:
-        process.kill()
-        process.wait()
+    return folder / "nginx.conf"

@@ -6,8 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from hdexplore.lessons import LESSONS
-from tests.browser.driver import serve
-from tests.browser.hosting import LOGIN, class_settings, proxy
+from tests.browser.hosting import LOGIN, host_a_class
 from tests.browser.test_visitors import write_table
 
 PROJECTOR = {"width": 1280, "height": 720}
@@ -31,8 +30,7 @@ def test_every_lesson_fits_a_projector(visit):
 def hosted(browser, tmp_path_factory):
     if shutil.which("nginx") is None:
         pytest.skip("nginx is not on PATH")
-    folder = tmp_path_factory.mktemp("nginx")
-    with serve(env=class_settings()) as dashboard, proxy(dashboard, folder) as address:
+    with host_a_class(tmp_path_factory.mktemp("nginx")) as address:
         yield address
 
 
