@@ -8,8 +8,10 @@ BIN := $(VENV)/bin
 run: $(VENV)/requirements.installed
 	$(BIN)/python -m hdexplore.cli $(if $(PORT),--port $(PORT))
 
+# The kernels are compiled first, or each worker and each server would compile them too.
 test: $(VENV)/requirements-test.installed
-	$(BIN)/python -m pytest
+	$(BIN)/python -c 'from hdexplore import launch; launch.prepare()'
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(VENV)/requirements-lint.installed
 	$(BIN)/ruff check .
