@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from hdexplore.arrays import Floats, Ints
-from hdexplore.data.assembly import assemble_arrays, outcome_of
-from hdexplore.data.coding import Coding
 from hdexplore.data.design import DenseDesign, Design
 from hdexplore.data.genotypes.panel import Genotypes
 from hdexplore.data.impute import fill_missing
-from hdexplore.data.response import Family, Label, Ties
+from hdexplore.data.preparing.assembly import assemble_arrays, outcome_of
+from hdexplore.data.preparing.coding import Coding
+from hdexplore.data.preparing.response import Family, Label, Ties
 from hdexplore.data.responses import Responses
 from hdexplore.data.wording import counted, listing
 from hdexplore.display import Displayable

@@ -8,10 +8,10 @@ import numpy as np
 
 from hdexplore import limits
 from hdexplore.arrays import Floats, Ints, Seed
-from hdexplore.data.columns import numbered
 from hdexplore.data.dataset import Dataset
+from hdexplore.data.preparing.columns import numbered
+from hdexplore.data.preparing.response import Family
 from hdexplore.data.random_designs import DESIGNS
-from hdexplore.data.response import Family
 from hdexplore.data.wording import listing
 from hdexplore.errors import DataError
 

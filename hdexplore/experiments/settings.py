@@ -11,8 +11,8 @@ from typing import Any, get_args
 import numpy as np
 
 from hdexplore import limits
+from hdexplore.data.preparing.response import Family
 from hdexplore.data.random_designs import DESIGNS
-from hdexplore.data.response import Family
 from hdexplore.data.simulation import NOISES
 from hdexplore.data.wording import listing, short
 from hdexplore.errors import DataError

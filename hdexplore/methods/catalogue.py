@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from hdexplore.data.dataset import Dataset
-from hdexplore.data.response import Family
+from hdexplore.data.preparing.response import Family
 from hdexplore.data.wording import listing
 from hdexplore.errors import DataError
 from hdexplore.methods.model import check_choice

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from hdexplore.data.columns import Columns, distinct
-from hdexplore.data.identifiers import Identifier
+from hdexplore.data.preparing.columns import Columns, distinct
+from hdexplore.data.preparing.identifiers import Identifier
 from hdexplore.data.reading.file import File
 from hdexplore.data.reading.joining import Joined, join
 from hdexplore.data.reading.oriented import Samples, from_columns, from_rows

@@ -7,9 +7,9 @@ from itertools import compress, product
 import numpy as np
 
 from hdexplore.arrays import Ints
-from hdexplore.data.cells import Labels, folded
-from hdexplore.data.columns import Columns
-from hdexplore.data.identifiers import is_row_number
+from hdexplore.data.preparing.cells import Labels, folded
+from hdexplore.data.preparing.columns import Columns
+from hdexplore.data.preparing.identifiers import is_row_number
 from hdexplore.data.reading.matching import Match, match_ids
 from hdexplore.data.reading.oriented import Samples
 from hdexplore.data.wording import counted, left_out, listing, short

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from hdexplore import limits
 from hdexplore.arrays import Flags, Floats
-from hdexplore.data.cells import parse_numbers
-from hdexplore.data.identifiers import SAMPLE_NAME, VARIABLE_KIND
+from hdexplore.data.preparing.cells import parse_numbers
+from hdexplore.data.preparing.identifiers import SAMPLE_NAME, VARIABLE_KIND
 from hdexplore.data.reading.grid import Grid
 from hdexplore.data.wording import counted, left_out, short
 from hdexplore.errors import DataError

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from hdexplore.data.cells import folded
+from hdexplore.data.preparing.cells import folded
 
 _SUFFIX = re.compile(
     r"(?i)([._]?aligned|[._]sorted\w*|\.out|\.(bam|sam|cram|cel|fastq|fq|txt|gz|raw|mzml))+$"

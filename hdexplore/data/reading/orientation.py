@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from hdexplore import limits
-from hdexplore.data.cells import Labels, parse_labels
-from hdexplore.data.identifiers import RESPONSE_NAME, SAMPLE_NAME, VARIABLE_KIND
+from hdexplore.data.preparing.cells import Labels, parse_labels
+from hdexplore.data.preparing.identifiers import RESPONSE_NAME, SAMPLE_NAME, VARIABLE_KIND
 from hdexplore.data.reading.matching import match_ids
 from hdexplore.data.reading.oriented import naming_column, shape_of
 from hdexplore.data.reading.sheet import Orientation, Sheet

@@ -8,9 +8,9 @@ from datetime import date
 import numpy as np
 
 from hdexplore.arrays import Floats, Ints
-from hdexplore.data.cells import Labels, parse_labels
-from hdexplore.data.columns import Columns, position_of
-from hdexplore.data.identifiers import VARIABLE_KIND, find_identifiers
+from hdexplore.data.preparing.cells import Labels, parse_labels
+from hdexplore.data.preparing.columns import Columns, position_of
+from hdexplore.data.preparing.identifiers import VARIABLE_KIND, find_identifiers
 from hdexplore.data.reading.layout import SUMMARY
 from hdexplore.data.reading.sheet import Sheet
 from hdexplore.data.wording import counted, left_out, listing, short

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hdexplore import limits, work
-from hdexplore.data.cells import parse_numbers
+from hdexplore.data.preparing.cells import parse_numbers
 from hdexplore.data.reading import scanner
 from hdexplore.data.reading.grid import BREAK, Grid
 from hdexplore.data.reading.layout import ends_in_summary, find_table

@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args
 
 from hdexplore import work
 from hdexplore.data.dataset import Dataset
+from hdexplore.data.preparing.response import Family, Label, Ties
 from hdexplore.data.reading.combining import best_join, combine, sheets_of
 from hdexplore.data.reading.file import File, open_file, open_table
 from hdexplore.data.reading.genotypes.filters import Filters
@@ -18,7 +19,6 @@ from hdexplore.data.reading.oriented import from_columns, from_rows
 from hdexplore.data.reading.sheet import Orientation, Sheet
 from hdexplore.data.reading.source import Source
 from hdexplore.data.reading.table import Table, as_names
-from hdexplore.data.response import Family, Label, Ties
 from hdexplore.data.responses import Responses
 from hdexplore.data.wording import listing, short
 from hdexplore.errors import DataError

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from hdexplore.arrays import Flags, Floats
-from hdexplore.data.cells import Labels, parse_labels
-from hdexplore.data.columns import Columns, distinct
+from hdexplore.data.preparing.cells import Labels, parse_labels
+from hdexplore.data.preparing.columns import Columns, distinct
 from hdexplore.errors import DataError
 
 Orientation = Literal["samples_in_rows", "variables_in_rows"]

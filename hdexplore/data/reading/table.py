@@ -13,19 +13,26 @@ import numpy as np
 import pandas as pd
 
 from hdexplore import limits
-from hdexplore.data import counts
-from hdexplore.data.assembly import assemble
-from hdexplore.data.cells import Labels
-from hdexplore.data.coding import Coding
-from hdexplore.data.columns import Columns, position_of
 from hdexplore.data.dataset import Dataset
-from hdexplore.data.groups import Grouping
-from hdexplore.data.identifiers import RESPONSE_NAME, Identifier
+from hdexplore.data.preparing import counts
+from hdexplore.data.preparing.assembly import assemble
+from hdexplore.data.preparing.cells import Labels
+from hdexplore.data.preparing.coding import Coding
+from hdexplore.data.preparing.columns import Columns, position_of
+from hdexplore.data.preparing.groups import Grouping
+from hdexplore.data.preparing.identifiers import RESPONSE_NAME, Identifier
+from hdexplore.data.preparing.response import (
+    Family,
+    Label,
+    Ties,
+    classes_of,
+    looks_like_classes,
+    usual_event,
+)
+from hdexplore.data.preparing.survival import TIME_NAME, known_event, likely_status
 from hdexplore.data.reading.oriented import shape_of
 from hdexplore.data.reading.sheet import Orientation
-from hdexplore.data.response import Family, Label, Ties, classes_of, looks_like_classes, usual_event
 from hdexplore.data.responses import Responses
-from hdexplore.data.survival import TIME_NAME, known_event, likely_status
 from hdexplore.data.wording import listing, short
 from hdexplore.errors import DataError
 

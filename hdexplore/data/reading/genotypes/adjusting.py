@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from hdexplore.arrays import Flags, Floats, Ints
-from hdexplore.data.columns import Columns, distinct, numbered
 from hdexplore.data.genotypes.structure import MOST_COMPONENTS, Structure
-from hdexplore.data.response import Response, classes_of
+from hdexplore.data.preparing.columns import Columns, distinct, numbered
+from hdexplore.data.preparing.response import Response, classes_of
 from hdexplore.data.wording import counted, listing, short
 from hdexplore.errors import DataError
 

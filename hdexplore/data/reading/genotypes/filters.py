@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from hdexplore.arrays import Flags, Floats, Ints
-from hdexplore.data.cohort import check_size
 from hdexplore.data.genotypes.calls import Calls
 from hdexplore.data.genotypes.panel import Panel
+from hdexplore.data.preparing.cohort import check_size
 from hdexplore.data.reading.genotypes.people import FEMALE, MALE
 from hdexplore.data.reading.genotypes.stored import Stored
 from hdexplore.data.reading.genotypes.variants import chromosome_kinds

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from hdexplore import limits
-from hdexplore.data.cells import folded
-from hdexplore.data.columns import Columns
+from hdexplore.data.preparing.cells import folded
+from hdexplore.data.preparing.columns import Columns
 from hdexplore.data.reading.combining import best_join, combine, sheets_of
 from hdexplore.data.reading.file import File
 from hdexplore.data.reading.genotypes.filters import Filters, apply_filters

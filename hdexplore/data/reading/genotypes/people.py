@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from hdexplore.arrays import Floats
-from hdexplore.data.cells import Labels
-from hdexplore.data.columns import Columns, numbered
+from hdexplore.data.preparing.cells import Labels
+from hdexplore.data.preparing.columns import Columns, numbered
 from hdexplore.data.reading.genotypes.fileset import Member
 from hdexplore.data.reading.grid import Grid, split_rows
 from hdexplore.data.reading.source import as_utf8, read_bytes

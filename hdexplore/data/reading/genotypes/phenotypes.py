@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from hdexplore.arrays import Flags
-from hdexplore.data.cells import Labels, parse_labels
-from hdexplore.data.columns import Columns, numbered
+from hdexplore.data.preparing.cells import Labels, parse_labels
+from hdexplore.data.preparing.columns import Columns, numbered
 from hdexplore.data.reading.genotypes.people import People, as_frame, sample_list
 from hdexplore.data.reading.grid import Grid
 from hdexplore.data.reading.oriented import Samples, from_rows

@@ -9,22 +9,22 @@ import numpy as np
 import pandas as pd
 
 from hdexplore.arrays import Floats, Ints
-from hdexplore.data.cells import folded
-from hdexplore.data.coding import Coding
-from hdexplore.data.cohort import find_cohort
-from hdexplore.data.columns import Columns, distinct
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.genotypes.panel import Genotypes, Panel
 from hdexplore.data.genotypes.structure import Structure
-from hdexplore.data.groups import Grouping, find_groups
+from hdexplore.data.preparing.cells import folded
+from hdexplore.data.preparing.coding import Coding
+from hdexplore.data.preparing.cohort import find_cohort
+from hdexplore.data.preparing.columns import Columns, distinct
+from hdexplore.data.preparing.groups import Grouping, find_groups
+from hdexplore.data.preparing.response import Family, Label, Ties
+from hdexplore.data.preparing.variables import code_variables
 from hdexplore.data.reading.genotypes.adjusting import Adjustment, check_components
 from hdexplore.data.reading.genotypes.filters import variants_left_out
 from hdexplore.data.reading.genotypes.phenotypes import emptied, unknown_status, without_codes
 from hdexplore.data.reading.genotypes.variants import chromosome_kinds
 from hdexplore.data.reading.table import Roles, Table, as_names
-from hdexplore.data.response import Family, Label, Ties
 from hdexplore.data.responses import Recent, Responses
-from hdexplore.data.variables import code_variables
 from hdexplore.data.wording import counted, listing, short
 from hdexplore.errors import DataError
 

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from hdexplore import limits
 from hdexplore.arrays import Flags, Ints
-from hdexplore.data.cells import parse_numbers
-from hdexplore.data.columns import distinct
+from hdexplore.data.preparing.cells import parse_numbers
+from hdexplore.data.preparing.columns import distinct
 from hdexplore.data.reading.genotypes.fileset import Member
 from hdexplore.data.reading.genotypes.lines import Block, blocks
 from hdexplore.data.wording import counted, listing

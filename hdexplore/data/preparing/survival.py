@@ -9,9 +9,9 @@ import numpy as np
 
 from hdexplore import limits
 from hdexplore.arrays import Flags, Floats, Ints
-from hdexplore.data.columns import Columns
-from hdexplore.data.response import Label, Response, Ties, classes_of, find_class
-from hdexplore.data.variables import check_no_copy
+from hdexplore.data.preparing.columns import Columns
+from hdexplore.data.preparing.response import Label, Response, Ties, classes_of, find_class
+from hdexplore.data.preparing.variables import check_no_copy
 from hdexplore.data.wording import counted, listing, short
 from hdexplore.errors import DataError
 

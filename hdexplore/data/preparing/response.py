@@ -9,11 +9,11 @@ import numpy as np
 
 from hdexplore import limits
 from hdexplore.arrays import Flags, Floats, Ints
-from hdexplore.data.cells import Labels, folded, spell
-from hdexplore.data.columns import Columns
-from hdexplore.data.covariates import check_covariates
-from hdexplore.data.groups import check_classes
-from hdexplore.data.variables import check_no_copy, varying
+from hdexplore.data.preparing.cells import Labels, folded, spell
+from hdexplore.data.preparing.columns import Columns
+from hdexplore.data.preparing.covariates import check_covariates
+from hdexplore.data.preparing.groups import check_classes
+from hdexplore.data.preparing.variables import check_no_copy, varying
 from hdexplore.data.wording import counted, listing, short
 from hdexplore.errors import DataError
 

@@ -14,7 +14,7 @@ import scipy.sparse
 
 from hdexplore import limits
 from hdexplore.arrays import Flags, Floats, Ints
-from hdexplore.data.cells import (
+from hdexplore.data.preparing.cells import (
     Labels,
     folded,
     is_dressed_number,

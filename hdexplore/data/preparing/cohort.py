@@ -8,8 +8,8 @@ import numpy as np
 
 from hdexplore import limits
 from hdexplore.arrays import Flags
-from hdexplore.data.columns import Columns
-from hdexplore.data.response import Response
+from hdexplore.data.preparing.columns import Columns
+from hdexplore.data.preparing.response import Response
 from hdexplore.data.wording import left_out, short
 from hdexplore.errors import DataError
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hdexplore.arrays import Flags, Floats
-from hdexplore.data.cells import Labels, is_dressed_number
-from hdexplore.data.columns import Columns
+from hdexplore.data.preparing.cells import Labels, is_dressed_number
+from hdexplore.data.preparing.columns import Columns
 
 _UNITS = "sample|subject|patient|participant|individual|person|animal|mouse|donor|specimen"
 SAMPLE_NAME = re.compile(

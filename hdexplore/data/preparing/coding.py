@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hdexplore.data.columns import Columns
-from hdexplore.data.response import Family, Label, Response, Ties, code_response
-from hdexplore.data.survival import code_survival
+from hdexplore.data.preparing.columns import Columns
+from hdexplore.data.preparing.response import Family, Label, Response, Ties, code_response
+from hdexplore.data.preparing.survival import code_survival
 from hdexplore.errors import DataError
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hdexplore.data.columns import Columns
+from hdexplore.data.preparing.columns import Columns
 from hdexplore.data.wording import short
 from hdexplore.errors import DataError
 

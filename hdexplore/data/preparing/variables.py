@@ -12,7 +12,7 @@ import numpy as np
 
 from hdexplore import limits
 from hdexplore.arrays import Flags, Floats
-from hdexplore.data.columns import Columns, distinct
+from hdexplore.data.preparing.columns import Columns, distinct
 from hdexplore.data.wording import counted, left_out, listing, short
 from hdexplore.errors import DataError
 

@@ -9,9 +9,9 @@ import pandas as pd
 
 from hdexplore import limits
 from hdexplore.arrays import Flags, Floats, Ints
-from hdexplore.data.cells import Labels
-from hdexplore.data.identifiers import Identifier
-from hdexplore.data.replicates import find_replicates
+from hdexplore.data.preparing.cells import Labels
+from hdexplore.data.preparing.identifiers import Identifier
+from hdexplore.data.preparing.replicates import find_replicates
 from hdexplore.data.wording import counted, listing, short
 from hdexplore.errors import DataError
 

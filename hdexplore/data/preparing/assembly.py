@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hdexplore.data.cells import Labels
-from hdexplore.data.coding import Coding
-from hdexplore.data.cohort import check_size, find_cohort
-from hdexplore.data.columns import Columns, distinct, numbered
-from hdexplore.data.groups import Grouping, find_groups
-from hdexplore.data.identifiers import Identifier, find_identifiers
-from hdexplore.data.variables import code_variables, describe_variables
+from hdexplore.data.preparing.cells import Labels
+from hdexplore.data.preparing.coding import Coding
+from hdexplore.data.preparing.cohort import check_size, find_cohort
+from hdexplore.data.preparing.columns import Columns, distinct, numbered
+from hdexplore.data.preparing.groups import Grouping, find_groups
+from hdexplore.data.preparing.identifiers import Identifier, find_identifiers
+from hdexplore.data.preparing.variables import code_variables, describe_variables
 from hdexplore.data.wording import counted, left_out, listing, short
 from hdexplore.errors import DataError
 

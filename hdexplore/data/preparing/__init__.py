@@ -1,0 +1,1 @@
+"""From columns to the checked variables, response, covariates and groups of a data set."""
