@@ -43,18 +43,20 @@ def spread(function: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iter
     shared = work.thread_count() > 1 and not multiprocessing.current_process().daemon
     begun, done = time.monotonic(), 0
     here = work.parallel_results(function, items)
-    ready: Future[None] | None = None
+    waking: list[Future[None]] = []
+    parcel = b""
     try:
-        while done < len(items) and not (ready and ready.done()):
+        while done < len(items) and not any(map(Future.done, waking)):
             with work.threads(1):
                 result = next(here)
             yield result
             done += 1
             slow = time.monotonic() - begun > _ALONE_SECONDS
-            if shared and slow and ready is None and len(items) - done > 1:
-                ready = _pool().submit(_wake)
+            if shared and slow and not waking and len(items) - done > 1:
+                parcel = bytes(dumps(function))
+                waking = [_pool().submit(_wake, parcel) for _ in range(_size())]
         if done < len(items):
-            yield from _on_workers(bytes(dumps(function)), items, done)
+            yield from _on_workers(parcel, items, done)
     except BrokenExecutor:
         _pool.cache_clear()
         raise DataError(
@@ -111,7 +113,6 @@ if hasattr(os, "register_at_fork"):  # A forked child must not take over its par
 
 def _end_with_parent(parent: int) -> None:
     """A parent that is killed cannot dismiss its workers, which would keep its output open."""
-    gc.freeze()  # A collection would otherwise walk every module.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent to answer.
 
     def watch() -> None:
@@ -122,13 +123,17 @@ def _end_with_parent(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _wake() -> None:
-    """Returns once a worker has imported the package."""
+def _wake(parcel: bytes) -> None:
+    """Returns once a worker has imported all that the function needs."""
+    _opened(parcel)
 
 
 @lru_cache(maxsize=2)
 def _opened(parcel: bytes) -> Any:
-    return pickle.loads(parcel)
+    function = pickle.loads(parcel)
+    if _opened.cache_info().currsize == 0:
+        gc.freeze()  # A collection would otherwise walk every module that this has imported.
+    return function
 
 
 def _apply(parcel: bytes, item: Any) -> Any:

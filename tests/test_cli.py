@@ -47,5 +47,5 @@ def test_ctrl_c_ends_the_dashboard_quietly():
 
 def test_the_library_loads_neither_streamlit_nor_plotly_nor_scikit_learn():
     heavy = {"streamlit", "plotly", "sklearn"}
-    code = f"import sys, hdexplore; sys.exit(bool({heavy} & set(sys.modules)))"
+    code = f"from hdexplore import *; import sys; sys.exit(bool({heavy} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=False).returncode == 0
