@@ -1,6 +1,8 @@
 """Array types, and the one way to compile a kernel."""
 
+import logging
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
@@ -29,8 +31,20 @@ def kernel(function: _Function) -> _Function:
     compiler = numba.njit(
         nogil=True,
         forceinline=True,
-        cache=True,
         fastmath={"reassoc", "contract", "nsz"},
         error_model="numpy",
     )
-    return cast(_Function, compiler(function))
+    compiled = compiler(function)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:  # Neither the package's folder nor the user's home can be written to.
+        _warn_uncached()
+    return cast(_Function, compiled)
+
+
+@cache
+def _warn_uncached() -> None:
+    logging.getLogger(__name__).warning(
+        "hdexplore has nowhere to keep its compiled kernels, so every start is slow. "
+        "Set NUMBA_CACHE_DIR to a folder that you can write to."
+    )
