@@ -41,6 +41,10 @@ class Cache:
             self._values[key] = value
             self._values.move_to_end(key)
 
+    def clear(self) -> None:
+        with self._lock:
+            self._values.clear()
+
     def trim(self) -> None:
         """Drop the least recently used values until the rest fit."""
         with self._lock:

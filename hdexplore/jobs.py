@@ -12,16 +12,15 @@ from weakref import WeakSet
 from hdexplore import work
 from hdexplore.cache import Cache
 from hdexplore.data.wording import counted
-from hdexplore.errors import Cancelled, DataError
-from hdexplore.limits import Limit
+from hdexplore.errors import OUT_OF_MEMORY, Cancelled, DataError
+from hdexplore.limits import JOB_SECONDS, JOBS
 from hdexplore.turns import Turns
 
 _Result = TypeVar("_Result")
 
 _log = logging.getLogger(__name__)
 
-JOBS = Limit("HDEXPLORE_MAX_JOBS", 1024, "jobs")
-JOB_SECONDS = Limit("HDEXPLORE_MAX_JOB_SECONDS", 30 * 24 * 3600, "seconds")
+_POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -83,6 +82,18 @@ class Runner:
                     self._running[request.key] = job
             return job
 
+    def fetch(self, request: Request[_Result]) -> _Result:
+        """The result of `request`, for a job that builds on it: stored, awaited or made here."""
+        with self._lock:
+            job = self._running.get(request.key)
+        while job and not job.finished.wait(_POLL_SECONDS):
+            with work.stage(job.step):
+                work.report(job.share)
+        with suppress(KeyError):
+            return cast(_Result, self._cache[request.key])
+        self._cache[request.key] = result = request.run()
+        return result
+
     def touch(self, job: Job[Any]) -> None:
         """Count a job's result as just used."""
         with suppress(KeyError):
@@ -132,7 +143,8 @@ class Runner:
         except DataError as error:
             job.error = str(error)
         except MemoryError:
-            job.error = "This computer ran out of memory. Use fewer variables or samples."
+            self._cache.clear()  # So that the server lives on, and another try may fit.
+            job.error = OUT_OF_MEMORY
         except Exception:
             _log.exception("%s failed", request.kind)
             job.error = "A fault in hdexplore stopped this. The server's log has the details."
@@ -146,13 +158,14 @@ class Visitor:
     """What one browser tab has asked for: its latest job of each kind.
 
     Holding the job keeps the result on screen even if the cache has no room for it. Jobs refer to
-    their visitors weakly, so the work of a visitor who is gone stops.
+    their visitors weakly, so they keep no session alive.
     """
 
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
         self._jobs: dict[str, Job[Any]] = {}
         self._cancelled: set[Hashable] = set()
+        self._leaving: threading.Timer | None = None
 
     def ask(self, request: Request[_Result]) -> Job[_Result] | None:
         """The job for `request`, in place of the last of its kind; None if it was cancelled."""
@@ -181,6 +194,19 @@ class Visitor:
         self._cancelled.clear()
         for kind in list(self._jobs):
             self._drop(kind)
+
+    def depart(self, patience: float) -> None:
+        """The tab has lost its connection. Abandon its work unless it returns within `patience`."""
+        self.arrive()
+        self._leaving = threading.Timer(patience, self.abandon)
+        self._leaving.daemon = True
+        self._leaving.start()
+
+    def arrive(self) -> None:
+        """The tab is connected."""
+        if self._leaving:
+            self._leaving.cancel()
+            self._leaving = None
 
     def _drop(self, kind: str) -> None:
         if job := self._jobs.pop(kind, None):

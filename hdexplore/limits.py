@@ -49,6 +49,10 @@ CELLS = Limit("HDEXPLORE_MAX_CELLS", 250_000_000, "cells")
 VARIANTS = Limit("HDEXPLORE_MAX_VARIANTS", 2_000_000, "variants", _THIN)
 PACKED_BYTES = Limit("HDEXPLORE_MAX_PACKED_BYTES", 8 << 30, "bytes", _THIN)
 
+JOBS = Limit("HDEXPLORE_MAX_JOBS", 1024, "jobs")
+JOB_SECONDS = Limit("HDEXPLORE_MAX_JOB_SECONDS", 30 * 24 * 3600, "seconds")
+CACHE_BYTES = Limit("HDEXPLORE_CACHE_BYTES", 2 << 30, "bytes")
+
 
 def check_shape(rows: int, columns: int) -> None:
     """Refuse a dense table that would be too large to hold."""

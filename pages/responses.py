@@ -31,7 +31,7 @@ with st.container(gap="xsmall"):
 with opening:
     keywords = settings.of("hierarchy") | {"lam": None}
     source = genome.responses(
-        data.traits.only(names), alpha=state.alpha(), overall=overall, **keywords
+        data, data.traits.only(names), alpha=state.alpha(), overall=overall, **keywords
     )
     result = waiting.result(source)
     text.lead(words.answer(result), words.promise(result))

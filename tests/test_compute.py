@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 
@@ -90,3 +92,26 @@ def test_a_simulation_on_equal_data_does_not_carry_anothers_notes(data):
     assert theirs.digest == mine.digest
     assert "private_id" in " ".join(result(compute.simulation(theirs)).notes)
     assert "private_id" not in " ".join(result(compute.simulation(mine)).notes)
+
+
+def test_equal_numbers_do_not_carry_anothers_notes_into_a_result(data):
+    x, y = np.vstack([data.values, data.values[0]]), np.append(data.y, np.nan)
+    theirs = hd.Dataset.from_arrays(x, y, sample_ids=[*data.sample_ids, "private_id"])
+    mine = hd.Dataset.from_arrays(data.values, data.y)
+    assert "private_id" in " ".join(result(compute.hierarchy(theirs)).data.notes)
+    assert result(compute.hierarchy(mine)).data.notes == mine.notes
+
+
+def test_a_default_that_is_spelled_out_is_the_same_request(data):
+    assert compute.hierarchy(data, rule="size", tree="average") == compute.hierarchy(
+        data, rng=0, rule="size"
+    )
+
+
+def test_a_file_replaced_by_one_of_the_same_time_is_read_again(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("y,x\n1,2\n")
+    before, then = compute.local_file("source", path), path.stat()
+    path.write_text("y,x\n1,2\n3,4\n")
+    os.utime(path, ns=(then.st_atime_ns, then.st_mtime_ns))
+    assert compute.local_file("source", path) != before

@@ -157,3 +157,48 @@ def test_an_error_comes_back_as_a_message_and_is_not_cached(runner, error, messa
     assert message in job.error
     assert "secret" not in job.error
     assert ended(other.ask(Request("Job", 0, lambda: 1))).result == 1
+
+
+def test_running_out_of_memory_empties_the_cache(runner):
+    def fail():
+        raise MemoryError
+
+    slow = Slow()
+    slow.release.set()
+    for request in (slow.request, Request("Large", 0, fail), slow.request):
+        visitor = Visitor(runner)
+        ended(visitor.ask(request))
+    assert slow.starts == 2
+
+
+@pytest.mark.parametrize("given_up", [False, True])
+def test_a_job_takes_up_the_work_of_another_or_does_it_itself(runner, given_up):
+    slow, visitor = Slow(), Visitor(runner)
+    first = visitor.ask(slow.request)
+    assert slow.started.wait(PATIENCE)
+    second = visitor.ask(Request("Further", 0, lambda: runner.fetch(slow.request).upper()))
+    if given_up:
+        visitor.cancel(slow.request)
+        ended(first)
+    slow.release.set()
+    assert ended(second).result == "ANSWER"
+    assert runner.fetch(slow.request) == "answer"
+    assert slow.starts == 1 + given_up
+
+
+def test_the_work_of_a_closed_tab_stops_though_its_session_is_kept(runner):
+    visitor = Visitor(runner)
+    job = visitor.ask(Slow().request)
+    visitor.depart(patience=0)
+    assert ended(job).error == "Cancelled."
+
+
+def test_a_tab_that_reconnects_in_time_keeps_its_work(runner):
+    slow, visitor = Slow(), Visitor(runner)
+    job = visitor.ask(slow.request)
+    visitor.depart(PATIENCE)
+    (timer,) = (each for each in threading.enumerate() if isinstance(each, threading.Timer))
+    visitor.arrive()
+    timer.join()
+    slow.release.set()
+    assert ended(job).result == "answer"

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import hdexplore as hd
-from hdexplore.compute.keys import digest, of_data
+from hdexplore.compute.keys import of_data
 from hdexplore.jobs import Request
 from hdexplore.methods.checks import missing
 from hdexplore.methods.networks import nodes
@@ -12,8 +12,8 @@ from hdexplore.report import calls
 
 
 def residual_tests(data: hd.Dataset, alpha: float, **settings: Any) -> Request[hd.ResidualTests]:
-    draws = calls.draws_for(alpha)
-    return of_data("Residual tests", hd.residual_tests, data, draws=draws, **settings)
+    settings.setdefault("draws", calls.draws_for(alpha))
+    return of_data("Residual tests", hd.residual_tests, data, **settings)
 
 
 def columns_with_gaps(data: hd.Dataset) -> Request[list[str]]:
@@ -28,8 +28,10 @@ def missing_sensitivity(data: hd.Dataset, **settings: Any) -> Request[hd.Missing
     return of_data("Sensitivity to the gaps", hd.missing_sensitivity, data, **settings)
 
 
-def design_diagnostics(data: hd.Dataset, support: Any) -> Request[hd.DesignDiagnostics]:
-    return of_data("Design diagnostics", hd.design_diagnostics, data, support=support)
+def design_diagnostics(
+    data: hd.Dataset, support: Any, **more: Any
+) -> Request[hd.DesignDiagnostics]:
+    return of_data("Design diagnostics", hd.design_diagnostics, data, support=support, **more)
 
 
 def most_variable(data: hd.Dataset, count: int) -> Request[tuple[str, ...]]:
@@ -41,10 +43,10 @@ def network(data: hd.Dataset, variables: tuple[str, ...], **settings: Any) -> Re
 
 
 def network_of_findings(
-    source: Request[hd.HierarchicalTest], test: hd.HierarchicalTest, **settings: Any
+    source: Request[hd.HierarchicalTest], test: hd.HierarchicalTest, model: str, method: str
 ) -> Request[hd.Network]:
-    inputs = (source.key, test.alpha, digest(settings))
-    return Request("Network", inputs, partial(_network, test.data, test, **settings))
+    inputs = (source.key, test.alpha, model, method)
+    return Request("Network", inputs, partial(_network, test.data, test, model, method))
 
 
 def _network(data: hd.Dataset, variables: nodes.Chosen, model: str, method: str) -> hd.Network:

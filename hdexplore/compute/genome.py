@@ -11,7 +11,7 @@ import hdexplore as hd
 from hdexplore.charts import genome
 from hdexplore.charts.answers import active_variables
 from hdexplore.charts.manhattan import locus_plot, manhattan
-from hdexplore.compute.keys import derived, digest, of_data
+from hdexplore.compute.keys import derived, digest, identity, of_data
 from hdexplore.data import Origin, Responses
 from hdexplore.jobs import Request
 from hdexplore.methods.catalogue import ESTIMATORS
@@ -82,9 +82,10 @@ def upper_cross_validation(data: hd.Dataset, estimator: str) -> Request[hd.Cross
     return of_data(f"{ESTIMATORS[estimator].title} cross-validation of large λ", validate, data)
 
 
-def responses(traits: Responses, **settings: Any) -> Request[ManyResponses]:
-    run = partial(many_responses, traits, **settings)
-    return Request("Testing the responses", (traits.digest, digest(settings)), run)
+def responses(data: hd.Dataset, traits: Responses, **settings: Any) -> Request[ManyResponses]:
+    """`traits` are some of those of `data`. Their own digest leaves the variants' names out."""
+    inputs = (identity(data), traits.digest, digest(settings))
+    return Request("Testing the responses", inputs, partial(many_responses, traits, **settings))
 
 
 def responses_report(

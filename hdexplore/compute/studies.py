@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
-from hdexplore.compute.keys import derived, digest
+from hdexplore.compute.keys import derived, digest, identity
 from hdexplore.data import Dataset
 from hdexplore.experiments.planner import PlanSettings, SamplePlan, run_plan
 from hdexplore.experiments.settings import StudySettings
@@ -65,7 +65,7 @@ def _stream(
     settings: StudySettings | PlanSettings,
     design: Dataset | None,
 ) -> Stream[_Result]:
-    inputs = (design and (design.digest, design.notes), digest(settings.to_json()))
+    inputs = (design and identity(design), digest(settings.to_json()))
     with _lock:
         feed = _feeds.setdefault((kind, inputs), Feed())
     return Stream(Request(kind, inputs, partial(run, settings, design, watch=feed.show)), feed)

@@ -155,11 +155,18 @@ class Outcome:
 
 
 def run(
-    key: str, keywords: Mapping[str, Any], test: hd.HierarchicalTest, fit: hd.Intervals
+    key: str,
+    keywords: Mapping[str, Any],
+    test: hd.HierarchicalTest,
+    fit: hd.Intervals,
+    make: Callable[[calls.Call, hd.Dataset], Any] = calls.Call.__call__,
 ) -> Outcome:
-    """Run a method on the data of both tests, at their α. A refusal is an outcome too."""
+    """Run a method on the data of both tests, at their α. A refusal is an outcome too.
+
+    `make` gives the result of a call, which it may have at hand.
+    """
     try:
         call = FURTHER[key].call(dict(keywords), test, fit)
-        return Outcome(key, test, call, call(test.data))
+        return Outcome(key, test, call, make(call, test.data))
     except DataError as error:
         return Outcome(key, test, reason=str(error))
