@@ -4,12 +4,14 @@ from pathlib import Path
 
 import streamlit as st
 
-from hdexplore.ui import frame
+from hdexplore.ui import server
 
 PAGES = Path(__file__).resolve().parent / "pages"
 
 
 def main() -> None:
+    from hdexplore.ui import frame  # Slow to import, so the server starts without it.
+
     # No Material icons: Streamlit would fetch each from Google, for the browser tab.
     analyse = [
         st.Page(PAGES / "data.py", title="Data", default=True),
@@ -35,4 +37,4 @@ def main() -> None:
 
 
 # A callable, because a link straight to a file in pages/ would otherwise skip this one.
-app = st.App(main, lifespan=frame.lifespan)
+app = st.App(main, lifespan=server.lifespan, on_script_error=server.explain)

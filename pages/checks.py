@@ -2,22 +2,21 @@
 
 import streamlit as st
 
-from hdexplore.ui import censoring, checks
+from hdexplore.ui import censoring, checks, controls
 
 CHECKS = {
     "Model fit": checks.residuals,
     "Missing values": checks.missing_values,
     "Design": checks.design,
 }
+SETTING = dict(zip(CHECKS, ("residuals", "missing", "design"), strict=True))
 
 chosen = st.segmented_control(
     "Check",
     list(CHECKS),
-    default="Model fit",
     required=True,
     label_visibility="collapsed",
-    key="check",
-    persist_state="session",
+    **controls.bound("view", "checks", SETTING),
 )
 if chosen != "Missing values":
     censoring.stop_if_survival("Of these checks, only Missing values serves a survival time.")

@@ -4,7 +4,7 @@ import streamlit as st
 
 from hdexplore.charts import responses as words
 from hdexplore.compute import genome
-from hdexplore.ui import figures, responses, settings, state, tables, text, waiting
+from hdexplore.ui import controls, figures, responses, settings, state, tables, text, waiting
 from hdexplore.ui import genome as parts
 
 data = state.data()
@@ -22,10 +22,9 @@ with st.container(gap="xsmall"):
     names = responses.choose(data)
     overall = st.toggle(
         "Hold α over all responses",
-        key="overall",
-        persist_state="session",
         help="Divides α by the number of responses, so that a false finding for any of them is "
         "as rare as α.",
+        **controls.bound("many", "overall"),
     )
 
 with opening:

@@ -9,16 +9,15 @@ VIEWS = {
     "After selection": selection.after_selection,
     "Models that fit": selection.models,
 }
+SETTING = dict(zip(VIEWS, ("stability", "post_selection", "model_set"), strict=True))
 
 with st.container(horizontal=True, vertical_alignment="center"):
     view = st.segmented_control(
         "Question",
         list(VIEWS),
-        default="Stability",
         required=True,
         label_visibility="collapsed",
-        key="selection-view",
-        persist_state="session",
+        **controls.bound("view", "selection", SETTING),
     )
     settings = st.popover("Settings", icon=":material/tune:").container(width=controls.WIDTH)
 

@@ -23,7 +23,7 @@ OWN_TREE = Choice(
 
 
 def bound(
-    analysis: str, name: str, stand_ins: Mapping[str, Any] | None = None, key: str = ""
+    analysis: str, name: str, stand_ins: Mapping[Any, Any] | None = None, key: str = ""
 ) -> dict[str, Any]:
     """The arguments that tie a widget to a setting.
 

@@ -1,17 +1,13 @@
 """What surrounds every page: the sidebar, the title and the first data set."""
 
-import gc
-import threading
-import webbrowser
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import cast
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from hdexplore import compute, launch, processes
+from hdexplore import launch
 from hdexplore.data.wording import counted, percent
 from hdexplore.ui import links, loading, restoring, state
 
@@ -20,24 +16,6 @@ _HERE = Path(__file__).parent
 _LEARN = ("what_if", "planner", "lessons")
 # The way through an analysis, by the pages' paths. The other pages follow in no order.
 _NEXT = {"": "path", "path": "intervals", "intervals": "hierarchy", "hierarchy": "report"}
-
-
-@asynccontextmanager
-async def lifespan(_app: object) -> AsyncIterator[None]:
-    """What the server does as it starts and as it stops."""
-    gc.freeze()  # A full collection would otherwise walk every module, and stall a page.
-    threading.Thread(target=launch.prepare, daemon=True).start()
-    host, port, path = (
-        st.get_option(f"server.{key}") for key in ("address", "port", "baseUrlPath")
-    )
-    address = f"http://{host}:{port}/{path.strip('/')}"
-    print(f"hdexplore is at {address}  (Ctrl+C stops it)", flush=True)
-    if not st.get_option("server.headless"):  # Streamlit opens no browser for an `st.App`.
-        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-    yield
-    compute.stop_all()
-    processes.stop()
-    launch.stop()
 
 
 def show(sections: Mapping[str, Sequence[st.Page]]) -> None:
@@ -52,6 +30,7 @@ def show(sections: Mapping[str, Sequence[st.Page]]) -> None:
     )
     st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"))
     st.html(_HERE / "style.css")
+    links.mend_history()
     state.begin()
     st.session_state.pages = {each.url_path: each for part in sections.values() for each in part}
     st.session_state.heading = st.container(horizontal=True, vertical_alignment="center")

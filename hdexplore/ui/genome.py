@@ -14,7 +14,17 @@ from hdexplore.data.wording import percent
 from hdexplore.jobs import Request
 from hdexplore.methods.genome.marginal import MarginalScan
 from hdexplore.methods.genome.regions import to_bed
-from hdexplore.ui import analyses, figures, loading, state, tables, text, waiting
+from hdexplore.ui import (
+    analyses,
+    controls,
+    figures,
+    loading,
+    settings,
+    state,
+    tables,
+    text,
+    waiting,
+)
 
 _SAMPLE = "plink"
 _MOST_LISTED, _MOST_CHOSEN, _FIRST_CHOSEN = 200, 50, 5
@@ -63,18 +73,15 @@ def locus(source: Request[genome.Landscape], scan: MarginalScan, loci: pd.DataFr
             titles,
             format_func=lambda name: titles.get(name, name),
             accept_new_options=True,
-            key=state.data_key("locus"),
-            persist_state="session",
             width=520,
+            **controls.bound("genome", "locus", {next(iter(titles)): None}),
         )
         flank = st.segmented_control(
             "On each side",
             words.FLANKS,
-            default=words.usual_flank(scan),
             format_func=words.FLANKS.__getitem__,
             required=True,
-            key=state.data_key("flank"),
-            persist_state="session",
+            **controls.bound("genome", "flank", {words.usual_flank(scan): None}),
         )
     if lead not in scan.table.index:
         st.warning(text.plain(f"There is no variant called {lead}. It may have been filtered out."))
@@ -93,19 +100,23 @@ def locus(source: Request[genome.Landscape], scan: MarginalScan, loci: pd.DataFr
 
 def _intervals(lead: str, names: list[str]) -> None:
     """Nothing is computed until the visitor asks, and then only for the variants they chose."""
+    kept, key = settings.of("genome"), state.data_key(f"variants-{lead}")
+    asked = kept["variants"] if set(kept["variants"]) <= set(names) else []
     form = st.form(state.data_key("snp-form"), border=False)
     with form.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = st.multiselect(
+        st.multiselect(
             "Variants to estimate",
             names,
-            names[:_FIRST_CHOSEN],
+            asked[:_MOST_CHOSEN] or names[:_FIRST_CHOSEN],
+            key=key,
             max_selections=_MOST_CHOSEN,
             select_all=False,
         )
-        if st.form_submit_button("Compute intervals"):
-            st.session_state[state.data_key("snps")] = lead, tuple(chosen)
-    asked_at, asked = st.session_state.get(state.data_key("snps"), (None, ()))
-    if asked_at != lead or not asked or not (fit := analyses.intervals(asked)):
+        st.form_submit_button(
+            "Compute intervals",
+            on_click=lambda: settings.of("genome").update(variants=st.session_state[key]),
+        )
+    if not asked or not (fit := analyses.intervals(tuple(asked))):
         return
     table = verdicts.judged(fit, state.alpha())
     title = f"Change in {verdicts.effect_unit(fit.data)} per copy of the counted allele"

@@ -6,6 +6,7 @@ came from a visitor's file goes into an address.
 """
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, cast
 from urllib.parse import urlencode
 
@@ -13,13 +14,20 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from hdexplore import compute
-from hdexplore.data import Origin, list_samples
+from hdexplore.data import Origin
 from hdexplore.data.wording import short, without_keywords
 from hdexplore.errors import DataError
 from hdexplore.report.settings import source_title
 from hdexplore.ui import address, loading, settings, state, text
 
 _OF_THE_FRAME = ("data", "analysis")
+_OWN_FILES = ("files", "own")
+_HISTORY = Path(__file__).with_name("history.js").read_text("utf-8")
+
+
+def mend_history() -> None:
+    """Make each press of the browser's Back button undo something."""
+    st.html(f"<script>{_HISTORY}</script>", unsafe_allow_javascript=True)
 
 
 def receive() -> None:
@@ -33,8 +41,9 @@ def receive() -> None:
         return
     st.session_state.link = {}
     try:
-        query = st.query_params
-        sections = address.decode([(key, text) for key in query for text in query.get_all(key)])
+        query = [(key, text) for key in st.query_params for text in st.query_params.get_all(key)]
+        st.session_state.files_lost = arriving and _OWN_FILES in query
+        sections = address.decode(query)
         if not arriving:
             sections = _revisited(sections)
         if "data" in sections:
@@ -56,6 +65,12 @@ def show_problem() -> None:
     """Say why the link was refused, if it was, until the visitor's next move."""
     if problem := st.session_state.pop("link_problem", None):
         _refuse(problem)
+    if st.session_state.pop("files_lost", False) and state.has_data():
+        message = (
+            "This page was showing data from your own files, which neither a reload nor a link "
+            f"keeps. It now shows “{state.loaded().title}”. Open the files again on the Data page."
+        )
+        st.warning(text.plain(message), icon=":material/link_off:")
 
 
 def restore(section: str, apply: Callable[[dict[str, Any]], None]) -> None:
@@ -85,15 +100,17 @@ def publish(*, with_data: bool = True, **own: Mapping[str, Any]) -> None:
         own: The page's section, as in `study={...}`, made only of what JSON can hold.
     """
     sections, remark = dict(own), "It opens this page with these settings and the same numbers."
+    marks = []
     if with_data and not can_hold_data():
-        sections = {}
+        # Without the mark, a reload would put the opening data in their place and say nothing.
+        sections, marks = {}, [] if state.is_at_opening() else [_OWN_FILES]
         remark = (
             "Your files never go into a link, so this one only opens the page. To share the "
             "analysis, send the files with the settings.json of the Report page."
         )
     elif with_data:
         analysis = _analysis()
-        if own or analysis or state.loaded().sample != list_samples()[0].key:
+        if own or analysis or not state.is_at_opening():
             origin = cast(Origin, state.loaded().origin)
             sections = {"data": origin.to_json(), "analysis": analysis, **own}
         if _has_own_grouping():
@@ -101,7 +118,7 @@ def publish(*, with_data: bool = True, **own: Mapping[str, Any]) -> None:
     elif "lesson" not in own:
         sections["analysis"] = {"alpha": state.alpha()}
     try:
-        query = address.encode(sections)
+        query = [*marks, *address.encode(sections)]
     except DataError as error:
         query, remark = [], f"{error} This one only opens the page."
     st.query_params.from_dict(query)

@@ -34,7 +34,7 @@ def begin(request: Request[hd.Dataset], title: str, origin: Origin | None = None
 def settle(place: DeltaGenerator) -> None:
     """Make sure that there is a data set, and that it is the last one asked for."""
     if not state.has_data():
-        _welcome(place)
+        state.open_on(_welcome(place))
     if pending := st.session_state.get("pending"):
         request, title, origin = pending
         job = waiting.finish(request, place)
@@ -43,12 +43,8 @@ def settle(place: DeltaGenerator) -> None:
         st.session_state.update(pending=None, problem=job.error if job else None)
 
 
-def _welcome(place: DeltaGenerator) -> None:
-    """Open on the file named on the command line if its response is plain, else on a sample."""
-    first = list_samples()[0]
-    with place:
-        data = waiting.result(compute.sample(first.key))
-    loaded = state.Loaded(data, first.title, Origin("sample", {"key": first.key}))
+def _welcome(place: DeltaGenerator) -> state.Loaded:
+    """The file named on the command line if its response is plain, and else a sample."""
     if path := os.environ.get("HDEXPLORE_FILE"):
         open_file("source", Path(path))
         # If this fails, the Data page asks for the response or gives the reason.
@@ -56,8 +52,11 @@ def _welcome(place: DeltaGenerator) -> None:
         if job and job.error is None:
             name = file_name("source") or ""
             origin = Origin("file", {"source": name, "response": job.result.response})
-            loaded = state.Loaded(job.result, name, origin)
-    state.replace_data(loaded)
+            return state.Loaded(job.result, name, origin)
+    first = list_samples()[0]
+    with place:
+        data = waiting.result(compute.sample(first.key))
+    return state.Loaded(data, first.title, Origin("sample", {"key": first.key}))
 
 
 def open_file(role: str, upload: Upload | None) -> None:

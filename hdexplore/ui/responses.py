@@ -3,7 +3,7 @@
 import streamlit as st
 
 from hdexplore.data import Dataset
-from hdexplore.ui import state
+from hdexplore.ui import settings
 
 _FIRST_CHOSEN = 3
 
@@ -16,14 +16,17 @@ def choose(data: Dataset) -> tuple[str, ...]:
     others = [name for name in data.traits or () if name != data.response]
     if not others:
         return (data.response,)
+    kept, key = settings.of("many")["responses"], "many-responses"
+    shown = others[:_FIRST_CHOSEN] if kept is None else [name for name in kept if name in others]
+    if st.session_state.get(key) != shown:
+        st.session_state[key] = shown
     chosen = st.multiselect(
         "Further responses",
         others,
-        others[:_FIRST_CHOSEN],
-        key=state.data_key(f"responses-{hash(tuple(others))}"),
+        key=key,
+        on_change=lambda: settings.of("many").update(responses=st.session_state[key]),
         help="The Many responses page analyses each with the same covariates.",
         placeholder="None",
         filter_mode="contains",
-        persist_state="session",
     )
     return (data.response, *chosen)

@@ -9,6 +9,7 @@ from typing import Any, cast
 
 import streamlit as st
 
+from hdexplore.charts.genome import FLANKS
 from hdexplore.errors import DataError
 from hdexplore.methods import catalogue
 from hdexplore.methods.selection.confidence_set import LARGEST_SIZE
@@ -32,6 +33,10 @@ DEFAULTS: dict[str, Keywords] = {
         for key, usual in FURTHER_DEFAULTS.items()
     },
     "report": {"further": []},  # the further methods that it includes
+    # What the pages show. None leaves the choice to the page.
+    "view": {"selection": "stability", "checks": "residuals"},
+    "genome": {"locus": None, "flank": None, "variants": []},
+    "many": {"responses": None, "overall": False},
 }
 
 LEVELS = (0.8, 0.9, 0.95, 0.99)
@@ -40,6 +45,8 @@ NODE_COUNTS = (10, 20, 50, 100, 200, 500)
 _NAMING = (
     ("group", "variables"),
     ("model_set", "terms"),
+    ("genome", "variants"),
+    ("many", "responses"),
     *((key, name) for key, each in FURTHER.items() for name in each.naming),
 )
 
@@ -64,8 +71,14 @@ OPTIONS: dict[tuple[str, str], tuple[Any, ...]] = {
     ("model_set", "max_size"): tuple(range(1, LARGEST_SIZE + 1)),
     ("design", "truth"): (False, True),
     ("network", "nodes"): ("findings", *NODE_COUNTS),
+    ("view", "selection"): ("stability", "post_selection", "model_set"),
+    ("view", "checks"): ("residuals", "missing", "design"),
+    ("genome", "locus"): (None,),
+    ("genome", "flank"): (None, *FLANKS),
+    ("many", "responses"): (None,),
+    ("many", "overall"): (False, True),
 }
-"""What the pages offer. None leaves the choice to the method, and a tree may be a mapping too."""
+"""What the pages offer. None leaves the choice to the method, and names are offered too."""
 
 
 def of(analysis: str) -> Keywords:
@@ -102,6 +115,7 @@ def has_sets() -> bool:
 def forget_names() -> None:
     """Drop the settings that name variables, for a change of data."""
     st.session_state.pop("own_tree", None)
+    of("genome").update(locus=None, flank=None)
     for analysis, name in _NAMING:
         if isinstance(of(analysis)[name], list):
             of(analysis)[name] = deepcopy(DEFAULTS[analysis][name])
@@ -112,6 +126,8 @@ def forget_names() -> None:
 def _is_offered(analysis: str, name: str, value: object) -> bool:
     if (analysis, name) in _NAMING and isinstance(value, list):
         return _is_names(value)
+    if (analysis, name) == ("genome", "locus") and isinstance(value, str):
+        return True
     if (analysis, name) == ("report", "further"):
         return isinstance(value, list) and all(key in tuple(FURTHER) for key in value)
     if (analysis, name) == ("hierarchy", "tree") and isinstance(value, dict):

@@ -42,6 +42,18 @@ def begin() -> None:
         st.session_state.setdefault(key, value)
     if "visitor" not in st.session_state:
         st.session_state.visitor = compute.new_visitor()
+    _connection()
+
+
+def _depart(visitor: Visitor) -> None:
+    visitor.depart(st.get_option("server.disconnectedSessionTTL"))
+
+
+@st.cache_resource(scope="session", on_release=_depart, show_spinner=False)
+def _connection() -> Visitor:
+    """Released as the tab disconnects. Streamlit keeps its session until some other tab comes."""
+    visitor().arrive()
+    return visitor()
 
 
 def visitor() -> Visitor:
@@ -59,6 +71,17 @@ def has_data() -> bool:
 
 def loaded() -> Loaded:
     return cast(Loaded, st.session_state.loaded)
+
+
+def open_on(first: Loaded) -> None:
+    """Begin with the data that a bare address gives."""
+    st.session_state.opening = first.origin
+    replace_data(first)
+
+
+def is_at_opening() -> bool:
+    """Whether a bare address gives the present data."""
+    return "opening" in st.session_state and st.session_state.opening == loaded().origin
 
 
 def data() -> hd.Dataset:

@@ -63,3 +63,16 @@ def test_a_link_that_is_cut_short_or_asks_too_much(visit):
     expect(tab.main.get_by_role("alert")).to_contain_text("may have been cut short")
     tab.page.goto(tab.page.url.partition("what_if")[0] + STUDY.replace("40", "1000000000"))
     expect(tab.main.get_by_role("alert")).to_contain_text("past the limit")
+
+
+def test_one_press_of_back_or_forward_reaches_the_page_before(visit):
+    tab = visit("?analysis.alpha=0.1&format=1")
+    tab.go("Lessons")
+    tab.go("Intervals")
+    tab.sidebar.get_by_role("slider").press("ArrowLeft")
+    expect(tab.lead).to_contain_text("5%")
+    back, forward = tab.page.go_back, tab.page.go_forward
+    for press, title in [(back, "Lessons"), (back, "Data"), (forward, "Lessons")]:
+        press()
+        expect(tab.main.get_by_role("heading", name=title, level=1)).to_be_visible()
+        tab.settle()

@@ -105,8 +105,36 @@ def test_nothing_of_an_upload_is_in_a_link(open_page, simulated):
     origin = Origin("file", {"source": "secret.csv", "response": "y"})
     origin = Origin("simulation", {"rng": 1}, origin) if simulated else origin
     app = open_page(loaded=Loaded(hd.simulate(n=30, p=10), "secret.csv", origin), alpha=0.1)
-    assert not app.query_params
+    assert urlencode(app.query_params, doseq=True) == "files=own"
     assert "secret" not in app.sidebar.code[0].value
+
+
+def test_a_reload_says_that_the_upload_is_gone(follow):
+    app = follow("intervals", "files=own")
+    assert "It now shows “Two genes and a group" in app.warning[0].value
+    assert not app.query_params
+
+
+def test_the_genome_page_comes_back_with_its_controls(follow, widget):
+    app = follow("genome", "data.kind=sample&data.settings.key=plink&format=1")
+    box = next(box for box in app.selectbox if box.key == "genome-locus")
+    first = box.value
+    box.select_index(1).run()
+    app.button_group(key="genome-flank").set_value(10_000_000).run()
+    variants = widget(app, "multiselect", "Variants to estimate")
+    variants.set_value(variants.value[:2])
+    widget(app, "button", "Compute intervals").click().run()
+    other = follow("genome", urlencode(app.query_params, doseq=True))
+    assert other.selectbox(key="genome-locus").value not in (first, None)
+    assert other.button_group(key="genome-flank").value == 10_000_000
+    assert len(other.dataframe[-1].value) == 2
+    assert other.dataframe[-1].value.equals(app.dataframe[-1].value)
+
+
+def test_a_link_opens_the_view_that_was_shown(open_page, follow, lead):
+    app = open_page("checks")
+    app.button_group(key="view-checks").set_value("Design").run()
+    assert lead(follow("checks", urlencode(app.query_params, doseq=True))) == lead(app)
 
 
 def test_an_uploaded_grouping_is_not_in_a_link(open_page):

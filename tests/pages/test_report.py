@@ -1,10 +1,14 @@
 import json
+from dataclasses import replace
 
 import pytest
 
+import hdexplore as hd
 from hdexplore import compute
+from hdexplore.compute import further
 from hdexplore.data import Origin
 from hdexplore.report import Settings, analyse
+from hdexplore.report.further import FURTHER
 from tests.genome_files import write_study
 
 SIMULATION = Origin("simulation", {"n": 80, "p": 60, "design": "blocks", "rng": 5})
@@ -160,3 +164,25 @@ def test_a_refused_file_changes_nothing(open_page, change, cause):
     load(app, json.dumps(file | change))
     assert cause in app.error[0].value
     assert (app.session_state.loaded, app.session_state.alpha) == (before, 0.05)
+
+
+def test_the_report_takes_up_what_the_pages_computed(open_page, go, monkeypatch):
+    x = hd.simulate(n=40, p=12, active=2, rng=77)
+    values = x.values.copy()
+    values[:3, 0] = float("nan")
+    app = open_page("selection", hd.Dataset.from_arrays(values, x.y), alpha=0.1)
+    for page, views in [
+        ("selection", ("stability", "post_selection", "model_set")),
+        ("checks", ("residuals", "missing", "design")),
+    ]:
+        for view in views:
+            app.session_state.settings["view"][page] = view
+            assert not go(app, page).error
+    go(app, "network")
+    asked, fetch = [], further.fetch
+    monkeypatch.setattr(
+        further, "fetch", lambda request: fetch(replace(request, run=lambda: asked.append(request)))
+    )
+    app.session_state.settings["report"]["further"] = list(FURTHER)
+    assert not go(app, "report").error
+    assert asked == []

@@ -1,0 +1,58 @@
+"""What the server does as it starts, as it stops, and when a page fails.
+
+The engine is imported only once the server listens, while the browser loads Streamlit's own page.
+"""
+
+import gc
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+
+import streamlit as st
+
+from hdexplore import limits
+from hdexplore.errors import OUT_OF_MEMORY, DataError
+from hdexplore.ui import text
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    for limit in (limits.JOBS, limits.JOB_SECONDS, limits.CACHE_BYTES):
+        _ = limit.value  # A host's mistake has to show now, and not on every visitor's page.
+    threading.Thread(target=_prepare, daemon=True).start()
+    host, port, path = (
+        st.get_option(f"server.{key}") for key in ("address", "port", "baseUrlPath")
+    )
+    address = f"http://{host}:{port}/{path.strip('/')}"
+    print(f"hdexplore is at {address}  (Ctrl+C stops it)", flush=True)
+    if not st.get_option("server.headless"):  # Streamlit opens no browser for an `st.App`.
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    yield
+    from hdexplore import compute, launch, processes
+
+    compute.stop_all()
+    processes.stop()
+    launch.stop()
+
+
+def _prepare() -> None:
+    gc.disable()  # Importing makes many objects and no garbage.
+    try:
+        import_module("hdexplore.ui.frame")
+        gc.freeze()  # A full collection would otherwise walk every module, and stall a page.
+    finally:
+        gc.enable()
+    from hdexplore import launch
+
+    launch.prepare()
+
+
+def explain(error: Exception) -> bool:
+    """Put a refusal or a lack of memory in words, if that is what ended a page."""
+    if not isinstance(error, DataError | MemoryError):
+        return False
+    message = OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error)
+    st.error(text.plain(message), icon=":material/error:")
+    return True
