@@ -57,12 +57,13 @@ def ours(prefix: Path, threads: int) -> tuple[float, float]:
     return measured(sys.executable, "-c", _ONE, prefix, threads)
 
 
-def study(folder: Path, seed: int) -> None:
+def study(folder: Path, seed: int, scale: float) -> None:
     """4,700 x 380,000, a tenth of it, and 200 x 214,000."""
     small, prefix, cores = folder / "tenth", folder / "study", os.cpu_count() or 1
-    simulated(small, 4_700, 38_000, seed)
+    n, p, wide = (round(scale * size) for size in (4_700, 380_000, 214_000))
+    simulated(small, n, p // 10, seed)
     ours(small, cores)  # compiles the kernels
-    planted = simulated(prefix, 4_700, 380_000, seed)
+    planted = simulated(prefix, n, p, seed)
     for threads in sorted({1, cores}):
         glm = "--glm", "allow-no-covars", "--threads", threads, "--out", folder / "plink"
         peer, _ = measured("plink2", "--bfile", prefix, *glm)
@@ -71,7 +72,7 @@ def study(folder: Path, seed: int) -> None:
         out = folder / f"report{threads}"
         whole, most = measured(sys.executable, *analyse, "--out", out, threads=threads)
         print(
-            f"4,700 x 380,000 on {threads}: plink2 {peer:.1f} s; findings {seconds:.1f} s "
+            f"{n:,} x {p:,} on {threads}: plink2 {peer:.1f} s; findings {seconds:.1f} s "
             f"({seconds / peer:.2f}x), {memory:.2f} GB; hdexplore analyse {whole:.1f} s "
             f"({whole / peer:.2f}x), {most:.2f} GB; {seconds / ours(small, threads)[0]:.1f} times "
             "a tenth of the SNPs"
@@ -80,18 +81,20 @@ def study(folder: Path, seed: int) -> None:
     sizes = [min((len(group) for group in groups if snp in group), default=None) for snp in planted]
     false = sum(set(planted).isdisjoint(group) for group in groups)
     print(f"Planted SNPs lie in findings of {sizes}; {false} findings are false")
-    simulated(folder / "wide", 200, 214_000, seed)
-    print("200 x 214,000: {:.1f} s, {:.2f} GB".format(*ours(folder / "wide", cores)))
+    simulated(folder / "wide", 200, wide, seed)
+    seconds, memory = ours(folder / "wide", cores)
+    print(f"200 x {wide:,}: {seconds:.1f} s, {memory:.2f} GB")
 
 
-def responses(folder: Path, seed: int) -> None:
+def responses(folder: Path, seed: int, scale: float) -> None:
     """1,525 x 1,000,000 with 79 responses, each with three SNPs that explain 5% apiece."""
-    n, p, prefix, rng = 1_525, 1_000_000, folder / "many", np.random.default_rng(seed)
+    n, p, count = (round(scale * size) for size in (1_525, 1_000_000, 79))
+    prefix, rng = folder / "many", np.random.default_rng(seed)
     simulated(prefix, n, p, seed)
     calls = Calls(np.memmap(f"{prefix}.bed", np.uint8, "r", 3, (p, -(-n // 4))), n)
     planted, table = {}, {"FID": [f"p{i}" for i in range(n)]}
     table["IID"] = table["FID"]
-    for name in (f"trait{k}" for k in range(1, 80)):
+    for name in (f"trait{k}" for k in range(1, count + 1)):
         snps, signal = genomes.planted_signal(calls, 3, rng)
         planted[name] = {f"snp{j + 1}" for j in snps}
         table[name] = np.sqrt(0.05) * signal + rng.normal(0, np.sqrt(0.85), n)
@@ -103,7 +106,7 @@ def responses(folder: Path, seed: int) -> None:
         planted[name].isdisjoint(group) for name, group in found[["response", "variables"]].values
     ]
     print(
-        f"1,525 x 1,000,000: one response {one:.1f} s; 79 responses {seconds:.1f} s "
+        f"{n:,} x {p:,}: one response {one:.1f} s; {count} responses {seconds:.1f} s "
         f"({seconds / one:.1f}x), {memory:.2f} GB; {len(found)} findings, {sum(false)} false"
     )
 
@@ -113,10 +116,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", help=f"of {', '.join(jobs)}; by default all")
     parser.add_argument("--seed", type=int, default=7321)
+    parser.add_argument("--scale", type=float, default=1, help="a share of every size, for a trial")
     options = parser.parse_args()
     for name in options.jobs or jobs:
         with tempfile.TemporaryDirectory() as folder:
-            jobs[name](Path(folder), options.seed)
+            jobs[name](Path(folder), options.seed, options.scale)
 
 
 if __name__ == "__main__":

@@ -81,5 +81,5 @@ def test_the_examples_of_links_open():
         app = AppTest.from_string("from app import main\nmain()", default_timeout=300)
         app.query_params = dict(parse_qsl(link.query))
         app.run().switch_page(str(ROOT / "pages" / f"{link.path[1:]}.py")).run()
-        assert not (app.exception or app.error or app.warning)
+        assert [*app.exception, *app.error, *app.warning] == []
         assert app.query_params.keys() >= dict(parse_qsl(link.query)).keys()
