@@ -7,10 +7,10 @@ stands for the column `free + b`, as the first `free` columns are in every model
 import numpy as np
 
 from hdexplore.arrays import Floats, Ints, kernel
+from hdexplore.solvers.newton import minimise, weighted_products
 
 _DEPENDENT = 1e-10
 _CONVERGED = 1e-3
-_MOST_STEPS = 100
 
 
 @kernel
@@ -35,19 +35,28 @@ def least_squares_losses(gram: Floats, handicaps: Floats, masks: Ints) -> Floats
 
 
 @kernel
-def logistic_losses(rows: Floats, y: Floats, ridge: Floats, free: int, masks: Ints) -> Floats:
-    """Deviances plus Σ ridge · coefficient². The best further column has the largest score."""
+def logistic_losses(
+    rows: Floats, y: Floats, ridge: Floats, free: int, masks: Ints, ceilings: Floats
+) -> Floats:
+    """Deviances plus Σ ridge · coefficient². The best further column has the largest score.
+
+    None is sought for a model whose loss is above the entry of `ceilings` for its size. Each fit
+    starts from the last one, which is near by.
+    """
     size, n = rows.shape
     losses, members = np.full((2, len(masks)), np.inf), np.empty(size, np.int64)
     factor, left, pull = np.empty((size, size + 1)), np.empty(size + 1), np.empty(size + 1)
     gram, coef, scratch = np.zeros((size + 1, size + 1)), np.zeros(size), np.empty((3, n))
-    weights, residual, weighted = scratch[0], scratch[1], scratch[2]
+    weights, residual, every = scratch[0], scratch[1], np.arange(size)
     for m in range(len(masks)):
         count = _members(masks[m], free, size, members)
         for further in range(2):
-            loss = _newton(rows, y, ridge, members[:count], coef, scratch)
-            losses[further:, m] = min(loss, losses[0, m])
+            loss = minimise(rows, y, ridge, members[:count], coef, scratch, _CONVERGED)
+            losses[1, m] = min(loss, losses[0, m])
             if further == 1:
+                break
+            losses[0, m] = loss
+            if loss > ceilings[count - free]:
                 break
             for j in range(size):
                 square = score = 0.0
@@ -57,12 +66,9 @@ def logistic_losses(rows: Floats, y: Floats, ridge: Floats, free: int, masks: In
                 gram[j, j] = square + ridge[j]
                 gram[j, size] = gram[size, j] = score
             for a in members[:count]:
+                weighted_products(rows, weights, a, every, 0, gram[a])
+                gram[a, a] += ridge[a]
                 gram[a, size] = gram[size, a] = gram[a, size] - ridge[a] * coef[a]
-                for i in range(n):
-                    weighted[i] = weights[i] * rows[a, i]
-                for j in range(size):
-                    if j != a:
-                        gram[a, j] = _dot(weighted, rows[j])
             _eliminate(gram, members, count, factor, left, pull)
             best = _strongest(gram, left, pull, free)
             if best < 0:
@@ -118,65 +124,3 @@ def _strongest(gram: Floats, left: Floats, pull: Floats, first: int) -> int:
         if left[j] > _DEPENDENT * gram[j, j] and pull[j] ** 2 > gain * left[j]:
             best, gain = j, pull[j] ** 2 / left[j]
     return best
-
-
-@kernel
-def _newton(
-    rows: Floats, y: Floats, ridge: Floats, members: Ints, coef: Floats, scratch: Floats
-) -> float:
-    """Minimise from `coef`, which the last model left near by, and halve any step that fails."""
-    count, n = len(members), len(y)
-    weights, residual, spare = scratch[0], scratch[1], scratch[2]
-    system, step, last = np.empty((count, count + 1)), np.zeros(count), np.inf
-    for _ in range(_MOST_STEPS):
-        loss, spare[:] = 0.0, 0.0
-        for a in members:
-            loss += ridge[a] * coef[a] ** 2
-            for i in range(n):
-                spare[i] += coef[a] * rows[a, i]
-        likelihood = 1.0
-        for i in range(n):
-            odds = np.exp(min(max(spare[i], -30.0), 30.0))
-            chance = 1 / (1 + odds)
-            weights[i], residual[i] = odds * chance**2, y[i] - 1 + chance
-            likelihood *= odds * chance if y[i] else chance
-            if likelihood < 1e-250:  # One logarithm serves hundreds of samples.
-                loss, likelihood = loss - 2 * np.log(likelihood), 1.0
-        loss -= 2 * np.log(likelihood)
-        if loss > last:
-            for k in range(count):
-                step[k] /= 2
-                coef[members[k]] -= step[k]
-            continue
-        last = loss
-        for k in range(count):
-            a = members[k]
-            for i in range(n):
-                spare[i] = weights[i] * rows[a, i]
-            for other in range(k, count):
-                system[k, other] = _dot(spare, rows[members[other]])
-            system[k, k] += ridge[a]
-            system[k, count] = _dot(residual, rows[a]) - ridge[a] * coef[a]
-        decrement = 0.0
-        for k in range(count):
-            decrement += system[k, count] ** 2 / system[k, k]
-            for other in range(k + 1, count):
-                for j in range(other, count + 1):
-                    system[other, j] -= system[k, other] / system[k, k] * system[k, j]
-        if decrement < _CONVERGED:
-            return float(loss - decrement)
-        for k in range(count - 1, -1, -1):
-            step[k] = system[k, count]
-            for j in range(k + 1, count):
-                step[k] -= system[k, j] * step[j]
-            step[k] /= system[k, k]
-            coef[members[k]] += step[k]
-    return last
-
-
-@kernel
-def _dot(one: Floats, other: Floats) -> float:
-    total = 0.0
-    for i in range(len(one)):
-        total += one[i] * other[i]
-    return total

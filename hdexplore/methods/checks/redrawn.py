@@ -5,7 +5,7 @@ refit. Here the selected variables are refitted without a penalty, and the draws
 residuals of that fit. No draw touches the other columns, so their number does not matter.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,10 +14,11 @@ from hdexplore.arrays import Floats, Ints
 from hdexplore.errors import DataError
 from hdexplore.methods.checks.prediction import monte_carlo_p, standardised, unexplained, varying
 from hdexplore.methods.checks.sparse_model import SparseFit
-from hdexplore.methods.default.scores import logistic_fit
 from hdexplore.methods.default.start import Start
 from hdexplore.methods.lasso.scaled_lasso import universal_penalty
+from hdexplore.methods.likelihood import RIDGE
 from hdexplore.methods.model import Model
+from hdexplore.solvers.newton import fit_logistic
 from hdexplore.solvers.square_root import solve_scaled
 
 _GROUP_PENALTY = 0.7
@@ -40,7 +41,11 @@ class Redrawn:
             raise DataError("The variables reproduce the response, which leaves no residuals.")
         if model.logistic and model.groups is None:
             responses = rng.random((draws, model.n)) < model.mean(fit.predictor)
-            drawn = np.array(work.parallel_map(lambda y: _logistic(fit, y), list(responses)))
+            start = fit_logistic(fit.rows, model.y, RIDGE)[0]
+            means = work.parallel_map(
+                lambda y: fit_logistic(fit.rows, y, RIDGE, start)[1], list(responses)
+            )
+            drawn = responses - np.array(means)
         else:
             noise = _noise(fit, draws, errors, rng)
             drawn = fit.apart(noise / fit.weights) * fit.weights
@@ -70,11 +75,6 @@ def _test(features: Floats, responses: Floats) -> tuple[float, int | None]:
     scores = standardised(features[usable]) @ standardised(responses).T
     unusual = abs(scores[:, 0] - scores[:, 1:].mean(axis=1)) / (scores[:, 1:].std(axis=1) + 1e-12)
     return monte_carlo_p(unexplained(features, responses)), int(usable[unusual.argmax()])
-
-
-def _logistic(fit: SparseFit, y: Floats) -> Floats:
-    y = y.astype(np.float64)
-    return y - logistic_fit(replace(fit.model, y=y), fit.rows)[1]
 
 
 def _noise(fit: SparseFit, draws: int, errors: str, rng: np.random.Generator) -> Floats:

@@ -11,13 +11,14 @@ from scipy.special import betainc, betaincinv, chdtrc, chdtri, stdtrit
 
 from hdexplore import work
 from hdexplore.arrays import Flags, Floats, Ints
+from hdexplore.methods.likelihood import RIDGE
 from hdexplore.methods.model import Model
 from hdexplore.methods.noise import dots, freedom_along, sandwich_terms
 from hdexplore.methods.selection.narrowing import unexplained
 from hdexplore.solvers.all_subsets import least_squares_losses, logistic_losses
+from hdexplore.solvers.newton import ridges
 
 MOST_COLUMNS = 62
-_RIDGE = 0.1  # Keeps separated classes finite: a normal prior with standard deviation 3.
 _SINGLE_SHARE = 0.8  # of α, for the test against one further column
 _TAIL = 0.01  # the α at which handicaps are set
 _MODELS_AT_ONCE = 1 << 17
@@ -79,19 +80,31 @@ class Assessment:
 
     def _judge(self, masks: Ints, alpha: float) -> tuple[Flags, Floats]:
         columns = self._column_masks(masks)
-        size, (loss, improved) = np.bitwise_count(columns), self._losses(columns)
+        size, (loss, improved) = np.bitwise_count(columns), self._losses(columns, alpha)
         passes = np.isfinite(loss)
         for larger, added, tries in self._comparisons(loss, improved):
-            left = self._left(added)
-            testable = (added > 0) & (left > 0)
+            critical = self._critical(added, alpha / tries)[size]
             if self.model.logistic:
-                passes &= (
-                    loss - larger <= np.where(testable, chdtri(added, alpha / tries), np.inf)[size]
-                )
+                passes &= loss <= larger + critical
             else:
-                ratio = np.where(testable, betaincinv(left / 2, added / 2, alpha / tries), 0)
-                passes &= larger >= np.where(passes, loss, 0) * ratio[size]
+                passes &= larger >= np.where(passes, loss, 0) * critical
         return passes, loss
+
+    def _critical(self, added: Floats, level: float) -> Floats:
+        """By size, the largest drop in deviance that passes, or the least ratio of squares."""
+        left = self._left(added)
+        testable = (added > 0) & (left > 0)
+        if self.model.logistic:
+            return np.where(testable, chdtri(added, level), np.inf)
+        return np.where(testable, betaincinv(left / 2, added / 2, level), 0)
+
+    def _ceilings(self, alpha: float) -> Floats:
+        """By size, the deviance above which a model's best further column decides nothing."""
+        ceilings = np.full(self.model.p + 1, -np.inf if self.rivals is None else np.inf)
+        for larger, count, _, tries in self._nested if alpha and self.rivals else ():
+            critical = self._critical(np.full(len(ceilings), count), alpha / tries)
+            ceilings = np.minimum(ceilings, larger + critical)
+        return ceilings
 
     def _comparisons(
         self, loss: Floats, improved: Floats
@@ -107,12 +120,11 @@ class Assessment:
             yield self._whole[0], self._whole[1] - sizes, 1.0
             return
         yield improved, np.ones_like(sizes), self.rivals / _SINGLE_SHARE
-        for larger, count, handicap in self._nested:
-            tries = min(comb(self.rivals, count) * count * (count - 1), 10**250)
+        for larger, count, handicap, tries in self._nested:
             tempered: Floats | float = larger
             if not self.model.logistic:
                 tempered = handicap * larger / (1 + (handicap - 1) * np.minimum(larger / loss, 1))
-            yield tempered, np.full_like(sizes, count), tries / (1 - _SINGLE_SHARE)
+            yield tempered, np.full_like(sizes, count), tries
 
     def _left(self, added: Floats) -> Floats:
         """The larger model's residual degrees of freedom, by the size of the tested one."""
@@ -128,13 +140,16 @@ class Assessment:
         return float(np.sum((y - x @ coef) ** 2) + self._floor), int(rank)
 
     @cached_property
-    def _nested(self) -> list[tuple[float, int, float]]:
-        """The loss, the number of columns and the worst handicap of the best model's leads."""
-        columns = self._column_masks((2 << np.arange(self.best)) - 1)
-        worst = [self._handicaps[self.owner <= last].max(initial=1) for last in range(self.best)]
-        counts = np.bitwise_count(columns).tolist()
-        parts = zip(self._losses(columns)[0], counts, worst, strict=True)
-        return [part for part in parts if part[1] > 1 and np.isfinite(part[0])]
+    def _nested(self) -> list[tuple[float, int, float, float]]:
+        """For each lead of the best model: its loss, columns, worst handicap and tries."""
+        assert self.rivals
+        columns, leads = self._column_masks((2 << np.arange(self.best)) - 1), []
+        for last, loss in enumerate(self._losses(columns)[0]):
+            if (count := int(columns[last]).bit_count()) > 1 and np.isfinite(loss):
+                worst = self._handicaps[self.owner <= last].max(initial=1)
+                tries = min(comb(self.rivals, count) * count * (count - 1), 10**250)
+                leads.append((loss, count, worst, tries / (1 - _SINGLE_SHARE)))
+        return leads
 
     @cached_property
     def _handicaps(self) -> Floats:
@@ -180,7 +195,8 @@ class Assessment:
         """Below this, a residual sum of squares is rounding error."""
         return float(1e-11 * self._gram[-1, -1]) + 1e-300
 
-    def _losses(self, columns: Ints) -> Floats:
+    def _losses(self, columns: Ints, alpha: float = 0) -> Floats:
+        """Without and with the best further column, which is not needed after failing at α."""
         model = self.model
         if not model.logistic:
             return (
@@ -188,8 +204,8 @@ class Assessment:
                 + self._floor
             )
         rows = np.vstack([model.unpenalised, model.design.columns(slice(None))])
-        ridge = np.repeat([1e-8, _RIDGE], [1, len(rows) - 1])
-        return logistic_losses(rows, np.array(model.y), ridge, model.u, columns)
+        y, ridge = np.array(model.y), ridges(len(rows), RIDGE)
+        return logistic_losses(rows, y, ridge, model.u, columns, self._ceilings(alpha))
 
     def _column_masks(self, masks: Ints) -> Ints:
         if np.array_equal(self.owner, np.arange(self.candidates)):

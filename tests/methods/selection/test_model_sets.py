@@ -67,7 +67,8 @@ def test_logistic_losses_equal_separate_fits(toy):
     model = Model.of(toy(40, 5, binary=True))
     rows, ridge = np.vstack([np.ones(40), model.design.columns(slice(None))]), np.full(6, 0.1)
     ridge[0] = 1e-8
-    losses, improved = logistic_losses(rows, np.array(model.y), ridge, 1, np.arange(32))
+    ceilings = np.full(6, np.inf)
+    losses, improved = logistic_losses(rows, np.array(model.y), ridge, 1, np.arange(32), ceilings)
     for mask, loss in enumerate(losses):
         coef, mean = logistic_fit(model, rows[[0, *(j + 1 for j in range(5) if mask >> j & 1)]])
         deviance = -2 * stats.bernoulli.logpmf(model.y, mean).sum()
