@@ -18,8 +18,9 @@ from hdexplore.methods.lasso.scaled_lasso import universal_penalty
 from hdexplore.methods.model import check_choice, checked_lambda, checked_share
 from hdexplore.methods.multiplicity import adjust
 from hdexplore.methods.networks.classic import classic_gaussian_edges, classic_ising_edges
+from hdexplore.methods.networks.gaussian import gaussian_edges
+from hdexplore.methods.networks.ising import ising_edges
 from hdexplore.methods.networks.nodes import Chosen, Nodes, chosen_columns
-from hdexplore.methods.networks.pairs import gaussian_edges, ising_edges
 
 GAUSSIAN_NODES = Limit("HDEXPLORE_MAX_NODES", 500, "nodes")
 ISING_NODES = Limit("HDEXPLORE_MAX_ISING_NODES", 100, "nodes")
@@ -212,9 +213,10 @@ class _Request:
         family, notes = len(tests), [*([] if choice.vouched else [choice.assumes]), *nodes.notes]
         if isinstance(self.variables, HierarchicalTest) and self.data.p > len(names):
             family += len(names) * (self.data.p - len(names))
+            noun = self.data.noun
             notes.append(
-                "These variables were picked partly for their correlations, so the p-values are "
-                f"adjusted for all {family:,} pairs of one of them with any variable."
+                f"These {noun}s were picked partly for their correlations, so the p-values are "
+                f"adjusted for all {family:,} pairs of one of them with any {noun}."
             )
         return Network(
             self.data, model, self.method, self.alpha, self.adjustment, nodes.names, tests, family,

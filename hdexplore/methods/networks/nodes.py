@@ -18,6 +18,7 @@ from hdexplore.methods.default.pilot import MIN_FREEDOM
 from hdexplore.methods.groups.hierarchy import HierarchicalTest
 from hdexplore.methods.lasso.nodewise import Nodewise
 from hdexplore.methods.model import Model, column_numbers
+from hdexplore.methods.selection.narrowing import unexplained
 
 Chosen = Sequence[str] | HierarchicalTest | None
 
@@ -59,10 +60,10 @@ class Nodes:
         if copies := [" = ".join(names[members]) for members in twins.copies().values()]:
             if not merge:
                 raise DataError(
-                    f"Some variables are identical: {listing(copies, 3)}. Keep one each."
+                    f"Some {data.noun}s are identical: {listing(copies, 3)}. Keep one each."
                 )
             notes.append(
-                f"Identical variables are one node, named by the first: {listing(copies)}."
+                f"Identical {data.noun}s are one node, named by the first: {listing(copies)}."
             )
         kept = np.isin(np.arange(len(names)), twins.first)
         reasons = {"that the covariates reproduce": np.isinf(Nodewise.of(model).spread)}
@@ -70,7 +71,7 @@ class Nodes:
             reason = f"whose rarer value occurs under {_RAREST} times"
             reasons[reason] = _rarer_counts(values, list(names)) < _RAREST
         for reason, dropped in reasons.items():
-            notes += left_out(names[dropped & kept], "variable", reason)
+            notes += left_out(names[dropped & kept], data.noun, reason)
             kept &= ~dropped
         if kept.sum() < 2:
             raise DataError(" ".join(["A network needs at least two distinct variables.", *notes]))
@@ -113,7 +114,7 @@ def chosen_columns(data: Dataset, variables: Chosen, limit: Limit) -> Ints:
     columns = _columns(data, variables)
     if len(columns) > limit.value:
         raise DataError(
-            f"A network of {len(columns):,} variables is past the limit of {limit}. Choose "
+            f"A network of {len(columns):,} {data.noun}s is past the limit of {limit}. Choose "
             "fewer, such as those in the findings."
         )
     if len(columns) < 2:
@@ -160,7 +161,7 @@ def _columns(data: Dataset, variables: Chosen) -> Ints:
 
 
 def _unit_rows(model: Model, x: Floats) -> Floats:
-    x = x - x @ np.linalg.pinv(model.unpenalised) @ model.unpenalised
+    x = unexplained(model, x)
     return np.asarray(x / (np.linalg.norm(x, axis=1, keepdims=True) + 1e-9))
 
 
