@@ -17,6 +17,7 @@ _ROUNDS = 40
 _ADDED = 12
 _FINALISTS = 3
 _TOLERANCE = 1e-6
+_JITTER = 1e-10
 
 
 def compatibility_bounds(
@@ -60,8 +61,9 @@ def _nearest(simplex: Floats, corners: Floats, working: Ints) -> tuple[Floats, I
     """The point of two summed convex hulls that is nearest to 0, and the corners that it uses."""
     rows = np.vstack([simplex, corners[working]])
     first = np.arange(len(rows)) < len(simplex)
-    matrix = np.vstack([rows.T, _STIFFNESS * first, _STIFFNESS * ~first])
-    target = np.repeat([0, _STIFFNESS], [rows.shape[1], 2])
+    root = np.linalg.cholesky(rows @ rows.T + _JITTER * np.eye(len(rows)), upper=True)
+    matrix = np.vstack([root, _STIFFNESS * first, _STIFFNESS * ~first])
+    target = np.repeat([0, _STIFFNESS], [len(rows), 2])
     weights = nnls(matrix, target, maxiter=50 * len(rows))[0]
     weights /= np.where(first, weights[first].sum(), weights[~first].sum())
     return weights @ rows, working[weights[~first] > 0]

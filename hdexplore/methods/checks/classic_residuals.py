@@ -4,6 +4,7 @@ The residuals are the scaled Lasso's, and each draw refits it to Xβ̂ plus fres
 are plentiful they are those of least squares, and the tests are exact under normal errors.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -63,10 +64,15 @@ class Refitted:
         return monte_carlo_p(1 - (explained / np.square(self.residuals).sum(axis=1))[:, None])
 
     def _p_value(self, features: Callable[[Ints], Floats], responses: Floats) -> float:
-        def shares(b: int) -> Floats:
-            return unexplained(features(self.supports[b]), responses[[b]])
-
-        return monte_carlo_p(np.vstack(work.parallel_map(shares, range(len(responses)))))
+        sharing = defaultdict(list)
+        for draw, support in enumerate(self.supports):
+            sharing[support.tobytes()].append(draw)
+        shares = work.parallel_map(
+            lambda draws: unexplained(features(self.supports[draws[0]]), responses[draws]),
+            list(sharing.values()),
+        )
+        # The data's row stays the first, and the order of the others does not matter.
+        return monte_carlo_p(np.vstack(shares))
 
 
 def _plentiful(model: Model) -> bool:

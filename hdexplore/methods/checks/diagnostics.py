@@ -125,7 +125,7 @@ def design_diagnostics(
     return DesignDiagnostics(
         data, pd.Series(signs * flips, pd.Index(names, name="variable"), name="sign"),
         support is None, float(pulls.max()), float(worst.max()), table, (lower, upper), bound,
-        _notes(support is None, bool(np.bincount(twins.set_of)[columns].max() > 1)),
+        _notes(data.noun, support is None, bool(np.bincount(twins.set_of)[columns].max() > 1)),
     )  # fmt: skip
 
 
@@ -142,11 +142,11 @@ def _named(data: Dataset, support: Support) -> tuple[Ints, Floats | None]:
     return columns, signs
 
 
-def _notes(estimated: bool, has_twins: bool) -> tuple[str, ...]:
+def _notes(noun: str, estimated: bool, has_twins: bool) -> tuple[str, ...]:
     notes = {
-        "The support is estimated from the response. The values describe these variables only, "
+        f"The support is estimated from the response. The values describe these {noun}s only, "
         "and would differ if others had the true effects.": estimated,
-        "Identical columns count as one. No method can tell a variable from its copy.": has_twins,
+        f"Identical columns count as one. No method can tell a {noun} from its copy.": has_twins,
     }
     return tuple(note for note, applies in notes.items() if applies)
 

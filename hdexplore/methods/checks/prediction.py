@@ -19,9 +19,9 @@ _PENALTIES = np.geomspace(3, 0.5, 10)
 
 def polynomial_terms(x: Floats) -> Terms:
     """The squares and cubes of the rows of x, and the products of the first 20."""
+    pairs = list(combinations(range(min(len(x), MULTIPLIED)), 2))
     powers = [(j,) * power for power in (2, 3) for j in range(len(x))]
-    factors = [*powers, *combinations(range(min(len(x), MULTIPLIED)), 2)]
-    return np.array([x[list(f)].prod(axis=0) for f in factors]).reshape(-1, x.shape[1]), factors
+    return np.vstack([x * x, x * x * x, *(x[j] * x[k] for j, k in pairs)]), [*powers, *pairs]
 
 
 def varying(features: Floats) -> Flags:

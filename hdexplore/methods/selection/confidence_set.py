@@ -141,8 +141,8 @@ def model_confidence_set(
     suggested["accepted"] = suggested.index.isin(accepted)
     if found.best > max_size and len(passing[0]):
         notes += (
-            f"The best model has {found.best} variables, and those listed at most {max_size}. So a "
-            "variable that seems needed may be a stand-in. Allow larger models.",
+            f"The best model has {found.best} {data.noun}s, and those listed at most {max_size}. "
+            f"So a {data.noun} that seems needed may be a stand-in. Allow larger models.",
         )
     return ModelSet(
         data, alpha, max_size, method, table, len(variables) == len(distinct), descriptive,
@@ -206,9 +206,7 @@ def _hypercube(
     part, columns = narrowed(model, np.arange(model.p), first)
     survivors = columns[reduce_columns(replace(part, logistic=False), arrangements, rng)]
     kept = _whole_variables(survivors, owner, room[0], min(spare, MOST_COLUMNS - _MOST_TERMS))
-    notes = [
-        f"{len(first):,} samples reduced the variables, and {len(second):,} tested the models."
-    ]
+    notes = [f"{len(first):,} samples chose the candidates, and {len(second):,} tested the models."]
     if not np.isin(survivors, kept).all():
         notes.append(f"Of {len(survivors):,} survivors there was room for the best {len(kept):,}.")
     return _Reduction(kept, first, second, notes=tuple(notes))

@@ -35,10 +35,6 @@ class Distinct:
         found = [np.flatnonzero(self.of_column == variable) for variable in variables]
         return np.concatenate([np.empty(0, np.int64), *found])
 
-    def behind(self, columns: Ints) -> Ints:
-        """The variables of some columns, in order of first appearance."""
-        return np.asarray(pd.unique(self.of_column[columns]))
-
     def table(self, variables: Ints) -> pd.DataFrame:
         """A row for each, under its first name: `identical_to`, and `active` if that is known."""
         data = self.data

@@ -12,7 +12,7 @@ from hdexplore.methods.model import Model
 
 PROMISING = 1_000
 _WIDE_CELLS = 1 << 24
-_FLAT = 1e-12
+_FLAT = 1e-6
 
 
 def is_wide(model: Model) -> bool:
@@ -55,7 +55,9 @@ def narrowed(model: Model, columns: Ints, rows: Ints) -> tuple[Model, Ints]:
     Its design's `scale` is in the units of the whole design's standardised columns.
     """
     x, covariates = model.design.columns(columns), model.covariates.columns(slice(None))
-    part, varying = held(x[:, rows], model.y[rows], covariates[:, rows], logistic=model.logistic)
+    part, varying = held(
+        x.take(rows, 1), model.y[rows], covariates[:, rows], logistic=model.logistic
+    )
     if model.survival:
         part = part.of_times(model.survival.on(rows))
     groups = None if model.groups is None else pd.factorize(model.groups[rows])[0]
@@ -66,9 +68,13 @@ def narrowed(model: Model, columns: Ints, rows: Ints) -> tuple[Model, Ints]:
 
 def held(x: Floats, y: Floats, covariates: Floats, *, logistic: bool) -> tuple[Model, Ints]:
     """The model with these rows as its columns, less the constant ones, and which are kept."""
-    varying = np.flatnonzero(x.var(axis=1) > _FLAT)
-    adjusters = DenseDesign(covariates[covariates.var(axis=1) > _FLAT].T)
-    return Model(DenseDesign(x[varying].T), y, adjusters, logistic), varying
+    varying = np.flatnonzero(_varies(x))
+    design = DenseDesign((x if len(varying) == len(x) else x[varying]).T)
+    return Model(design, y, DenseDesign(covariates[_varies(covariates)].T), logistic), varying
+
+
+def _varies(rows: Floats) -> Flags:
+    return np.asarray(np.ptp(rows, axis=1) > _FLAT)
 
 
 def independent(
@@ -79,6 +85,8 @@ def independent(
     A group's means follow the same linear model as its samples. They follow no logistic one, so
     there one sample stands for the group.
     """
+    if model.groups is None and not (screen and is_wide(model)):
+        return model, np.arange(model.p), ()
     notes, rows = [], np.arange(model.n)
     if model.groups is not None and model.logistic:
         rows = rng.permutation(model.n)

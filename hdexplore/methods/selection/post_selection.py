@@ -150,7 +150,7 @@ def _split(model: Model, level: float, lam: float | None, fraction: float, rng: 
     work.report(0.6)
     picked, rest = columns[pick(part, lam)[0]], narrowed(model, columns[:0], second)[0]
     picked = picked[separable(rest, model.design.columns(picked)[:, second])]
-    notes = [f"{len(first):,} samples picked the variables, and {len(second):,} measured them."]
+    notes = [f"{len(first):,} samples picked the model, and {len(second):,} measured its effects."]
     if len(picked) > most:
         notes.append(f"Of {len(picked):,} picks, so few can measure only the largest {most:,}.")
     fit = _refit_on(model, picked[:most], second)
@@ -158,8 +158,8 @@ def _split(model: Model, level: float, lam: float | None, fraction: float, rng: 
         _SEPARATED * rest.n * rest.total_loss()
     ):
         notes.append(
-            "Together these variables separate the classes almost perfectly, so the size of each "
-            "effect cannot be measured, and none may be significant."
+            "The picked model separates the classes almost perfectly, so the size of each effect "
+            "cannot be measured, and none may be significant."
         )
     return _Inference(
         picked[:most], second, lam, fit.estimate, fit.interval(level), fit.p_value, tuple(notes)

@@ -135,7 +135,7 @@ def stability_selection(
     columns |= {"rival": rival, "p_rival": p_rival}
     table = pd.DataFrame(columns, table.index).join(table)
     lines = pd.DataFrame(frequencies.T, pd.RangeIndex(1, q + 1, name="q"), table.index)
-    screening = f"Each half-sample first kept its own {PROMISING:,} most promising variables."
+    screening = f"Each half-sample first kept its own {PROMISING:,} most promising {data.noun}s."
     return StabilitySelection(
         data, table, lines, method, bound, expected_false, float(threshold), q, pairs,
         len(distinct), (screening,) * is_wide(model),
