@@ -3,25 +3,20 @@
 Run `python -m benchmarks.checks_calibration --help` from the top of the repository.
 """
 
-import argparse
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import joblib
 import numpy as np
-import pandas as pd
 
 import hdexplore as hd
-from benchmarks import datasets, graphs
+from benchmarks import graphs
+from benchmarks.runs import Cell, Rows, Run, repeated, runs_parser
 from benchmarks.scenarios import SCENARIOS, Draw
 from hdexplore.data.twins import find_twins
 
 ALPHA = 0.05
 GROUP = 5
-Rows = Iterator[dict[str, object]]
-Cell = Callable[[np.random.Generator, argparse.Namespace], Rows]
 
 _CORRELATED = ("blocks", "mice")
 _RIGHT_MODELS = {
@@ -61,30 +56,24 @@ def alarms(data: hd.Dataset, rng: np.random.Generator, method: str) -> dict[str,
     return {**(table["p_value"] <= ALPHA), "any, adjusted": (table["p_adjusted"] <= ALPHA).any()}
 
 
-def _reference(departure: str, rng: np.random.Generator, options: argparse.Namespace) -> Rows:
+def _reference(departure: str, run: Run) -> Rows:
+    rng, method = run.rng, run.options.method
     for _ in range(5):
         data = reference_case(rng, departure)
-        real = hd.residual_tests(data, data.names[:GROUP], method=options.method, rng=rng).table
-        yield alarms(data, rng, options.method) | {"real group": real["p_value"]["group"] <= ALPHA}
+        real = hd.residual_tests(data, data.names[:GROUP], method=method, rng=rng).table
+        yield alarms(data, rng, method) | {"real group": real["p_value"]["group"] <= ALPHA}
 
 
-def _right_model(
-    scenario: str, design: str, rng: np.random.Generator, options: argparse.Namespace
-) -> Rows:
-    for _, data in SCENARIOS[scenario].cases(Draw(design, options.data_dir, rng)):
-        yield alarms(data, rng, options.method)
+def _right_model(scenario: str, design: str, run: Run) -> Rows:
+    for _, data in SCENARIOS[scenario].cases(Draw(design, run.options.data_dir, run.rng)):
+        yield alarms(data, run.rng, run.options.method)
 
 
-def _network(
-    function: Callable[..., hd.Network],
-    make: graphs.Maker,
-    rng: np.random.Generator,
-    options: argparse.Namespace,
-) -> Rows:
-    graph = make(rng)
-    data = graph.dataset(rng)
+def _network(function: Callable[..., hd.Network], make: graphs.Maker, run: Run) -> Rows:
+    graph = make(run.rng)
+    data = graph.dataset(run.rng)
     distinct = [data.names[j] for j in find_twins(data.design).first]
-    network = function(data, distinct, method=options.method)
+    network = function(data, distinct, method=run.options.method)
     pairs, true = network.pairs, graph.truth(network)
     yield {
         "any false edge": (pairs["p_adjusted"][~true] <= ALPHA).any(),
@@ -93,9 +82,9 @@ def _network(
     }
 
 
-def _oracle(rng: np.random.Generator, _: argparse.Namespace) -> Rows:
+def _oracle(run: Run) -> Rows:
     """The oracle inequality at σ = 1, with the upper bound on φ², which is the harder test."""
-    data = reference_case(rng, "none")
+    data = reference_case(run.rng, "none")
     lam = 2 * np.sqrt(2 * np.log(2 * data.p / ALPHA) / data.n)
     miss = hd.lasso_path(data, [lam]).at(lam).reindex(data.names, fill_value=0) - data.truth
     loss = np.mean((data.values @ miss.to_numpy()) ** 2) + 2 * lam * miss.abs().sum()
@@ -119,21 +108,11 @@ def parts(folder: Path) -> dict[str, dict[str, Cell]]:
     }
 
 
-def run_draw(name: str, cell: Cell, number: int, options: argparse.Namespace) -> list[dict]:
-    rng = np.random.default_rng([options.seed, zlib.crc32(name.encode()), number])
-    with hd.threads(1):
-        return list(cell(rng, options))
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = runs_parser(__doc__, draws=40, seed=4181)
     parser.add_argument("parts", nargs="*", help="residuals, gaussian, ising, oracle; or all")
     parser.add_argument("--only", nargs="+", help="only the rows whose names hold one of these")
-    parser.add_argument("--draws", type=int, default=40, help="X matrices for each row")
     parser.add_argument("--method", default="default", choices=["default", "classic"])
-    parser.add_argument("--seed", type=int, default=4181)
-    parser.add_argument("--jobs", type=int, default=-1, help="processes; by default one a core")
-    parser.add_argument("--data-dir", type=Path, default=datasets.DEFAULT_FOLDER)
     options = parser.parse_args()
     known = parts(options.data_dir)
     if unknown := set(options.parts) - set(known):
@@ -144,9 +123,8 @@ def main() -> None:
         for name, cell in known[part].items():
             if options.only and not any(word in name for word in options.only):
                 continue
-            jobs = (joblib.delayed(run_draw)(name, cell, k, options) for k in range(options.draws))
             try:
-                runs = pd.DataFrame([r for rs in joblib.Parallel(options.jobs)(jobs) for r in rs])
+                runs = repeated(name, cell, options)
             except hd.DataError as refusal:
                 print(f"  {name:<24}{refusal}")
             else:

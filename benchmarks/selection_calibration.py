@@ -3,28 +3,23 @@
 Run `python -m benchmarks.selection_calibration --help` from the top of the repository.
 """
 
-import argparse
-import zlib
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
-import joblib
 import numpy as np
 import pandas as pd
 
 import hdexplore as hd
-from benchmarks import datasets, scenarios
+from benchmarks import scenarios
+from benchmarks.runs import Rows, Run, repeated, runs_parser
 from benchmarks.scenarios import Cases, Draw, Scenario
 from hdexplore.data.twins import find_twins
-from hdexplore.methods.selection.confidence_set import model_confidence_set
-from hdexplore.methods.selection.post_selection import post_selection
 from hdexplore.methods.selection.selection_truth import (
     model_set_measures,
     post_selection_measures,
     stability_measures,
 )
-from hdexplore.methods.selection.stability import stability_selection
 
 Measures = dict[str, float]
 
@@ -75,15 +70,15 @@ SCENARIOS = scenarios.SCENARIOS | {
 
 
 def stability(data: hd.Dataset, **settings: object) -> Measures:
-    return stability_measures(stability_selection(data, **settings))
+    return stability_measures(hd.stability_selection(data, **settings))
 
 
 def after_selection(data: hd.Dataset, **settings: object) -> Measures:
-    return post_selection_measures(post_selection(data, **settings))
+    return post_selection_measures(hd.post_selection(data, **settings))
 
 
 def models(data: hd.Dataset, **settings: object) -> Measures:
-    return model_set_measures(model_confidence_set(data, **settings))
+    return model_set_measures(hd.model_confidence_set(data, **settings))
 
 
 METHODS: dict[str, Callable[..., Measures]] = {
@@ -117,19 +112,16 @@ USUAL = (
 _SHARES_OF_INTERVALS = ("covered", "naive_covered")
 
 
-def run_draw(scenario: str, design: str, number: int, options: argparse.Namespace) -> list[dict]:
-    """The measures of each method for each case on one X. A method that refuses is left out."""
-    seed = [options.seed, zlib.crc32(f"{scenario} {design}".encode()), number]
-    draw, rows = Draw(design, options.data_dir, np.random.default_rng(seed)), []
-    with hd.threads(1):
-        for case, (signal, data) in enumerate(SCENARIOS[scenario].cases(draw)):
-            for method in options.methods:
-                row = {"method": method, "scenario": scenario, "design": design, "signal": signal}
-                try:
-                    rows.append(row | METHODS[method](data, rng=10 * number + case))
-                except hd.DataError:
-                    rows.append(row | {"refused": 1.0})
-    return rows
+def measured(scenario: str, design: str, run: Run) -> Rows:
+    """The measures of each method for each case on one X."""
+    draw = Draw(design, run.options.data_dir, run.rng)
+    for case, (signal, data) in enumerate(SCENARIOS[scenario].cases(draw)):
+        for method in run.options.methods:
+            row = {"method": method, "scenario": scenario, "design": design, "signal": signal}
+            try:
+                yield row | METHODS[method](data, rng=10 * run.number + case)
+            except hd.DataError:
+                yield row | {"refused": 1.0}
 
 
 def summary(runs: pd.DataFrame, by: str) -> pd.DataFrame:
@@ -144,28 +136,22 @@ def summary(runs: pd.DataFrame, by: str) -> pd.DataFrame:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = runs_parser(__doc__, draws=20, seed=6765)
     add = parser.add_argument
     add("scenarios", nargs="*", default=["core"], help=f"of {', '.join(SCENARIOS)}")
     add("--methods", nargs="+", default=USUAL, choices=METHODS)
-    add("--draws", type=int, default=20, help="X matrices for each design")
     add("--designs", nargs="+", help="only these designs")
-    add("--seed", type=int, default=6765)
     add("--out", type=Path, help="write every run to this CSV file")
-    add("--jobs", type=int, default=-1, help="processes; by default one a core")
-    add("--data-dir", type=Path, default=datasets.DEFAULT_FOLDER)
     options = parser.parse_args()
     if unknown := set(options.scenarios) - set(SCENARIOS):
         parser.error(f"no such scenario: {', '.join(sorted(unknown))}")
 
-    found = joblib.Parallel(options.jobs)(
-        joblib.delayed(run_draw)(name, design, number, options)
+    runs = pd.concat(
+        repeated(f"{name} {design}", partial(measured, name, design), options)
         for name in options.scenarios
         for design in SCENARIOS[name].designs
         if design in (options.designs or [design])
-        for number in range(options.draws)
-    )
-    runs = pd.DataFrame([row for rows in found for row in rows])
+    ).reset_index(drop=True)
     if options.out:
         runs.to_csv(options.out, index=False)
     for _, own in runs.groupby("method", sort=False):
