@@ -39,7 +39,7 @@ class Origin:
 
     @property
     def files(self) -> dict[str, Any]:
-        """The files that it or its base reads, by their keywords."""
+        """The files that it or its base reads, by their keywords. The source may be a list."""
         if self.base:
             return self.base.files
         return {key: self.settings[key] for key in FILE_KEYWORDS if self.settings.get(key)}
@@ -56,8 +56,7 @@ class Origin:
         if self.base:
             settings["design"] = self.base.load(folder)
         else:
-            named = {key: file for key, file in self.files.items() if isinstance(file, str)}
-            settings |= {key: Path(folder, name) for key, name in named.items()}
+            settings |= {key: _within(folder, file) for key, file in self.files.items()}
         return _CALLS[self.kind](**settings)
 
     def to_json(self) -> dict[str, Any]:
@@ -82,6 +81,12 @@ class Origin:
         return cls(kind, settings, cls.from_json(base) if base else None)
 
 
+def _within(folder: str | os.PathLike[str], file: Any) -> Any:
+    if isinstance(file, list):
+        return [_within(folder, part) for part in file]
+    return Path(folder, file) if isinstance(file, str) else file
+
+
 def _is_setting(kind: str, key: str, value: object) -> bool:
     names = isinstance(value, list) and all(isinstance(item, str) for item in value)
     if kind == "simulation":  # `simulate` checks the values.
@@ -89,7 +94,7 @@ def _is_setting(kind: str, key: str, value: object) -> bool:
         return known and (names or value is None or type(value) in (str, int, float))
     if kind == "sample" and key in ("key", *FILE_KEYWORDS):
         return key == "key" and isinstance(value, str)
-    if key in ("covariates", "exclude"):
+    if key in ("covariates", "categorical", "exclude") or (key == "source" and names):
         return names
     if key == "log_cpm" or (key == "groups" and value is False):
         return isinstance(value, bool)

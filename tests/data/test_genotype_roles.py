@@ -229,3 +229,10 @@ def test_no_response_of_a_table_is_a_variable_of_another():
     assert first.design is second.design
     with pytest.raises(hd.DataError, match="for genotype files"):
         hd.read_data(hd.list_samples()[0].path, "yield", min_maf=0.1)
+
+
+def test_as_many_components_can_be_asked_for_as_the_default_may_use(tmp_path):
+    path = Study.draw(n=330, p=100, missing=0).bed(tmp_path)
+    assert len(hd.read_data(path, components=32).components) == 32
+    with pytest.raises(hd.DataError, match="from 0 to 32"):
+        hd.read_data(path, components=33)

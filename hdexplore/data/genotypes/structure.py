@@ -16,10 +16,10 @@ from hdexplore.arrays import Floats, Ints, Singles
 from hdexplore.data.design import Design
 from hdexplore.data.wording import counted
 
-MOST_COMPONENTS = 10
+MOST_COMPONENTS = 32
 COMMON = 0.25  # a standard deviation, which an allele frequency of 3% gives
 
-_MOST_POPULATIONS = 32
+_BESIDE_MIXED_MODEL = 10
 _FEWEST_VARIANTS, _FEW_VARIANTS, _MANY_VARIANTS = 60, 400, 2000
 _COMPONENT_CELLS, _KINSHIP_VARIANTS = 1 << 25, 4096
 _MOST_VARIANTS = 20_000
@@ -56,7 +56,7 @@ def spread(columns: Ints, count: int) -> Ints:
 
 def find_structure(design: Design, markers: Ints) -> Structure:
     """`markers` are columns in little linkage, in their order along the genome."""
-    n, most = design.n, min(_MOST_POPULATIONS, design.n // 10, design.p - 1)
+    n, most = design.n, min(MOST_COMPONENTS, design.n // 10, design.p - 1)
     wanted = int(np.clip(_COMPONENT_CELLS // n, _KINSHIP_VARIANTS, _MOST_VARIANTS))
     if len(markers) < _FEWEST_VARIANTS:
         note = "There are too few independent variants to detect ancestry or relatives."
@@ -77,7 +77,7 @@ def find_structure(design: Design, markers: Ints) -> Structure:
     count = max(map(_replicated, starts, halves[::-1], (independent, independent)))
     # Where components never end, no number of them will do, and more would absorb real effects.
     endless = count > most
-    count = min(MOST_COMPONENTS, most) if endless else count
+    count = min(_BESIDE_MIXED_MODEL, most) if endless else count
     if count:
         family = _families(few - (few @ basis[:count].T) @ basis[:count])
     sizes, apart = np.bincount(family), _apart(family)

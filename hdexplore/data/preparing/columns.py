@@ -1,8 +1,9 @@
 """Named columns of numbers or text: the form that all input takes before it is checked."""
 
 import difflib
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -94,6 +95,13 @@ class Columns:
         text = {j: labels[kept] for j, labels in self.text.items()}
         return Columns(self.names, self.numbers[kept], text)
 
+    def as_text(self, index: Iterable[int]) -> "Columns":
+        """With the numbers in some columns taken for labels."""
+        text = {j: self.labels(j) for j in index}
+        numbers = self.numbers.copy()
+        numbers[:, list(text)] = np.nan
+        return Columns(self.names, numbers, {**self.text, **text})
+
     def labels(self, j: int) -> Labels:
         """Any column as text."""
         if j in self.text:
@@ -127,7 +135,7 @@ class Columns:
         numeric = ~np.isnan(numbers)
         words = np.flatnonzero(~numeric & (labels != ""))
         stray = numeric.sum() >= len(words) or len(np.unique(numbers[numeric])) > _FEW_LEVELS
-        dressed = [i for i in words if is_dressed_number(labels[i])]
+        dressed = [i for i in words if is_dressed_number(labels[i]) and not labels[i].isdecimal()]
         if 2 * len(dressed) > len(words) and len(set(labels[dressed])) > _FEW_LEVELS:
             stray, words = True, np.array(dressed)
         if stray and len(words):
@@ -140,17 +148,23 @@ class Columns:
         return self.levels(j)
 
 
-def position_of(column: str, names: Sequence[str], table: str) -> int:
-    """Find a column by its name, in any case if that leaves no doubt."""
+def position_of(column: str, names: Sequence[str], table: str, joined: Sequence[str] = ()) -> int:
+    """Find a column by its name, in any case if that leaves no doubt.
+
+    A refusal lists the names, or those that are `joined` to the table if there are any.
+    """
     name = str(column).strip()
     if name in names:
         return names.index(name)
     alike = [j for j, other in enumerate(names) if folded(other) == folded(name)]
     if len(alike) == 1:
         return alike[0]
-    close = difflib.get_close_matches(name, names, 1)
+    # A heading often has more than its name, as Age (weeks) has.
+    word = re.compile(rf"(?i)(?<![^\W_]){re.escape(name)}(?![^\W_])")
+    close = [*filter(word.search, (*joined, *names))] or difflib.get_close_matches(name, names, 1)
     hint = f" Did you mean {short(close[0])}?" if close else ""
-    raise DataError(f"{table} has no column {short(name)}. Its columns are {listing(names)}.{hint}")
+    kind, known = ("The joined", listing(joined, 10)) if joined else ("Its", listing(names))
+    raise DataError(f"{table} has no column {short(name)}. {kind} columns are {known}.{hint}")
 
 
 @lru_cache(maxsize=8)

@@ -1,17 +1,16 @@
 """A file of any format as the sheets or the genotypes that it holds."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import compress
-from pathlib import Path
 from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from hdexplore import work
-from hdexplore.data.reading.genotypes.fileset import find_fileset, members_of
+from hdexplore.data.reading.genotypes.fileset import find_filesets
 from hdexplore.data.reading.genotypes.plink import read_bed, read_pgen
 from hdexplore.data.reading.genotypes.raw import read_raw
 from hdexplore.data.reading.genotypes.stored import Stored
@@ -83,22 +82,19 @@ def open_file(source: Source | Sequence[Source] | File, name: str | None = None)
     """Decode a path or a binary file called `name`. Its content, not its name, shows its format.
 
     A PLINK set is given by the path of any of its files, by their prefix, or as a list of them all.
+    A list of several sets of genotypes is read as one.
     """
     if isinstance(source, File):
         return source
-    sources: Sequence[Source]
-    if isinstance(source, str | os.PathLike):
-        sources = members_of(Path(source))
-    else:
-        sources = source if isinstance(source, list | tuple) else [cast(Source, source)]
-    if (files := find_fileset(sources, name)) is None:
+    sources = source if isinstance(source, list | tuple) else [cast(Source, source)]
+    if not (sets := find_filesets(sources, name)):
         return open_table(sources[0], name)
-    name = files.calls.name
-    try:
-        with work.running():
-            return File(name, "genotypes", "", {}, genotypes=_READERS[files.format](files))
-    except MemoryError as error:
-        raise DataError(f"{name} is too large for this computer's memory.") from error
+    name = sets[0].calls.name
+    if len(sets) > 1:
+        name = f"{name} to {sets[-1].calls.name}"
+    with _in_memory(name), work.running():
+        stored = Stored.of(_READERS[files.format](files) for files in sets)
+    return File(name, "genotypes", "", {}, genotypes=stored)
 
 
 def open_table(source: Source | File, name: str | None = None) -> File:
@@ -106,7 +102,7 @@ def open_table(source: Source | File, name: str | None = None) -> File:
     if isinstance(source, File):
         return source
     name = name or name_of(source)
-    try:
+    with _in_memory(name):
         content, kind = read_bytes(source, name)
         parts = dict(_decode(content, kind, name))
         del content
@@ -116,8 +112,6 @@ def open_table(source: Source | File, name: str | None = None) -> File:
             title: _parse(part, f"{name} ({short(title)})" if len(parts) > 1 else name)
             for title, part in parts.items()
         }
-    except MemoryError as error:
-        raise DataError(f"{name} is too large for this computer's memory.") from error
     if kind == "text" and len(parts) > 1:
         return File(name, kind, "values", sheets | {"values": _geo_values(sheets["values"], name)})
     if len(sheets) == 1:
@@ -125,6 +119,14 @@ def open_table(source: Source | File, name: str | None = None) -> File:
         grid = part if kind == "text" and isinstance(part, Grid) else None
         return File(name, kind, title, sheets, grid)
     return File(name, kind, max(parts, key=lambda k: _weight(parts[k], sheets[k])), sheets)
+
+
+@contextmanager
+def _in_memory(name: str) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError as error:
+        raise DataError(f"{name} is too large for this computer's memory.") from error
 
 
 def _decode(content: bytes, kind: Kind, name: str) -> Iterator[tuple[str, Grid | pd.DataFrame]]:

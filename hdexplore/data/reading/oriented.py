@@ -22,6 +22,12 @@ _ANNOTATION = re.compile(
     r"(?i)((gene|transcript|effective)[\W_]*)?(length|width|start|end|stop|strand|chr(om(osome)?)?"
     r"|pos(ition)?|description|entrez.*|gene[\W_]*id|m/?z|rt|retention.*)"
 )
+# What DESeq2, edgeR and limma put beside the samples in a table of results.
+_STATISTIC = re.compile(
+    r"(?i)base[\W_]*mean|aveexpr|logcpm|lfcse|stat|fdr|padj|log\d*[\W_]*fc"
+    r"|(log\d*[\W_]*)?fold[\W_]*change|(adj(usted)?[\W_]*)?[pq][\W_]*val(ue)?"
+)
+_SYMBOL = re.compile(r"(?i)(.*[\W_])?(gene)?symbol|(.*[\W_])?gene[\W_]*name")
 # What HTSeq and STAR could not assign to a gene.
 _TALLIES = ("__", "N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous")
 _TILE = 256
@@ -105,6 +111,9 @@ def from_columns(sheet: Sheet, id_column: str | None = None) -> Samples:
         *left_out((headings[j] for j in others if sheet.names[j]), "column", "of annotations"),
         *left_out((labels[i] for i in tallies), "row", "of reads that belong to no gene"),
     ]
+    symbols = [headings[j] for j in others if _SYMBOL.fullmatch(sheet.names[j])]
+    if symbols and id_column is None and not _SYMBOL.fullmatch(heading or ""):
+        notes.append(f"{short(symbols[0])} can name the variables as the ID column (id_column=).")
     identifiers = {j: cells.text[j] for j in (0, *subjects)}
     return Samples(sheet.name, cells, identifiers, (*notes, *dates, *renamed), False, heading)
 
@@ -131,7 +140,7 @@ def shape_of(name: str) -> str:
 
 
 def _describing(sheet: Sheet) -> list[int]:
-    """The columns that are no samples: text, positions, totals, or with no heading."""
+    """The columns that are no samples: text, positions, statistics, totals, or with no heading."""
     sample = slice(None, None, -(-len(sheet.numbers) // _TILE))
     words, numbers = sheet.words[sample].sum(axis=0), (~np.isnan(sheet.numbers[sample])).sum(axis=0)
     return [
@@ -140,6 +149,7 @@ def _describing(sheet: Sheet) -> list[int]:
         if not name
         or words[j] > numbers[j]
         or _ANNOTATION.fullmatch(name)
+        or _STATISTIC.fullmatch(name)
         or SUMMARY.fullmatch(name)
     ]
 

@@ -16,9 +16,10 @@ from hdexplore.data.reading.genotypes.joining import genotype_table
 from hdexplore.data.reading.joining import join
 from hdexplore.data.reading.orientation import find_orientation
 from hdexplore.data.reading.oriented import from_columns, from_rows
+from hdexplore.data.reading.roles import as_names
 from hdexplore.data.reading.sheet import Orientation, Sheet
 from hdexplore.data.reading.source import Source
-from hdexplore.data.reading.table import Table, as_names
+from hdexplore.data.reading.table import Table
 from hdexplore.data.responses import Responses
 from hdexplore.data.wording import listing, short
 from hdexplore.errors import DataError
@@ -33,6 +34,7 @@ def read_data(
     phenotypes: Source | File | None = None,
     covariate_file: Source | File | None = None,
     covariates: Iterable[str] = (),
+    categorical: Iterable[str] = (),
     family: Family | None = None,
     event: Label | None = None,
     reference: Label | None = None,
@@ -57,13 +59,15 @@ def read_data(
         source: A text table, workbook, Parquet file, RDS or RData file or GEO series matrix,
             compressed or not: its path, or the file opened as binary. Or genotypes: a VCF, a
             .raw, or a PLINK set by its prefix, by any of its files or as a list of all three.
+            Or a list of such genotypes for the same samples, as of each chromosome.
         response: The response's column. It may be left out if just one is called y, response,
             outcome, target, phenotype or trait, or if the phenotype file has only one.
         phenotypes: A file with a row for each sample, joined by ID. Its columns can be the
             response, covariates or groups, and never become variables.
         covariate_file: Another such file. Its columns are all covariates, unless `covariates`
             names some of them.
-        covariates: Columns that every method adjusts for and never penalises.
+        covariates: Columns that every method adjusts for and never penalises. PC1-PC10 is a range.
+        categorical: Further covariates, whose numbers are the codes of classes such as batches.
         family: "gaussian" or "binomial", where the response's values leave a doubt.
         event: The class of the response, or of `status`, that is coded 1.
         reference: The class coded 0, leaving other classes out. By default all the rest.
@@ -82,7 +86,7 @@ def read_data(
         min_call_rate: The least share of the samples in which a variant is called. By default 0.9.
         min_sample_call_rate: The least share of the variants that are called in a sample. By
             default 0.9, if there are 100 variants or more.
-        components: How many principal components of the genotypes are covariates, from 0 to 10.
+        components: How many principal components of the genotypes are covariates, from 0 to 32.
             By default as many as describe the population structure.
         status: The column that says who had the event, which makes the response a survival time.
         ties: "efron" (the default) or "breslow", for events at the same time.
@@ -107,6 +111,7 @@ def read_data(
     return table.dataset(
         response,
         covariates=covariates,
+        categorical=categorical,
         family=family,
         event=event,
         reference=reference,

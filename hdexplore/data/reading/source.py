@@ -48,7 +48,9 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 def name_of(source: Source) -> str:
     """The file's name without its folder, for messages."""
     path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
-    return PurePath(path).name if isinstance(path, str | os.PathLike) else "(unnamed file)"
+    if isinstance(path, str | os.PathLike):
+        return PurePath(path).name or str(path)
+    return "(unnamed file)"
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import io
 import re
+import string
 import zipfile
 from collections.abc import Iterator
 from functools import reduce
@@ -12,7 +13,8 @@ from hdexplore.data.reading.source import decoding
 from hdexplore.errors import DataError
 
 _CHUNK = 1 << 22
-_FILLED_CELL = re.compile(rb""" r=["']([A-Z]+)(\d+)["'][^/>]*>""")
+_FILLED_CELL = re.compile(rb""" r=["']([A-Z]+\d+)["'][^/>]*>""")
+_PARTS = string.digits.encode(), string.ascii_uppercase.encode()
 _SPARSE_CELLS, _SPARSENESS = 20_000_000, 20
 
 
@@ -50,7 +52,8 @@ def _check_extent(archive: zipfile.ZipFile, name: str) -> None:
             while chunk := stream.read(_CHUNK):
                 text, _, rest = (rest[-_CHUNK:] + chunk).rpartition(b"<")
                 if cells := _FILLED_CELL.findall(text):
-                    letters, digits = map(set, zip(*cells, strict=True))
+                    places = b" ".join(cells)
+                    letters, digits = (set(places.translate(None, k).split()) for k in _PARTS)
                     rows = max(rows, *map(int, digits))
                     columns = max(columns, *map(_column_number, letters))
                     filled += len(cells)

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import IO, Literal
 
@@ -80,8 +80,10 @@ class Fileset:
     lists: dict[str, Member]
 
 
-def usual_names(name: str) -> list[str]:
+def usual_names(name: str | list[str]) -> list[str]:
     """What the files of the set with these calls are usually called, or else just `name`."""
+    if isinstance(name, list):
+        return [f"One set merged from {listing(name, 2)}"]
     path = PurePath(name)
     parts = _PARTS.get(path.suffix.lower(), {})
     return [name, *(path.stem + endings[0] for endings in parts.values())]
@@ -139,11 +141,41 @@ def is_companion(name: str) -> bool:
     return _split(name)[1] in _MAINS
 
 
-def find_fileset(sources: Sequence[Source], name: str | None = None) -> Fileset | None:
-    """The genotypes in these files, or None if there is just one, and it holds something else."""
-    members = [Member(source, name_of(source)) for source in sources]
-    if name and len(members) == 1:
-        members = [Member(sources[0], name)]
+def find_filesets(sources: Sequence[Source], name: str | None = None) -> list[Fileset]:
+    """The sets of genotypes in these files. There is none in one file that holds something else."""
+    given = [Member(source, name_of(source)) for source in sources]
+    if len(given) == 1:
+        members = _completed(given[0])
+        if name and len(members) == 1:
+            members = [replace(members[0], name=name)]
+        return list(filter(None, [_fileset(members)]))
+    mains = [member for member in given if member.ending not in _MAINS]
+    if len(mains) < 2:
+        return list(filter(None, [_fileset(given)]))
+    sets: list[Fileset] = []
+    for main in sorted(mains, key=lambda member: natural_order(member.name)):
+        stem = _split(main.name)[0]
+        lists = [m for m in given if m.ending in _MAINS and _split(m.name)[0] == stem]
+        files = _fileset([main, *lists] if lists else _completed(main))
+        if files is None or (sets and files.format != sets[0].format):
+            raise _not_one_set(given)
+        sets.append(files)
+    return sets
+
+
+def natural_order(label: str) -> list[str]:
+    """A key by which chr2 comes before chr10."""
+    return [part.zfill(20) if part.isdecimal() else part for part in re.findall(r"\d+|\D+", label)]
+
+
+def _completed(member: Member) -> list[Member]:
+    """With the files that lie beside it and go with it."""
+    if member.path is None:
+        return [member]
+    return [Member(path, name_of(path)) for path in members_of(member.path)]
+
+
+def _fileset(members: Sequence[Member]) -> Fileset | None:
     lists = [member for member in members if member.ending in _MAINS]
     mains = [member for member in members if member.ending not in _MAINS]
     if lists and not mains:
@@ -202,6 +234,7 @@ def _lacks(given: Member, names: list[str], content: str) -> DataError:
 
 def _not_one_set(members: Sequence[Member]) -> DataError:
     return DataError(
-        "Give one file, or the three files of one PLINK set (.bed, .bim and .fam, or .pgen, .pvar "
-        f"and .psam), not {listing(member.name for member in members) or 'an empty list'}."
+        "Give one file, the three files of one PLINK set (.bed, .bim and .fam, or .pgen, .pvar "
+        "and .psam), or several sets of genotypes in one format, not "
+        f"{listing(member.name for member in members) or 'an empty list'}."
     )

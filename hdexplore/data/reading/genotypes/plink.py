@@ -15,7 +15,7 @@ from hdexplore.data.genotypes.calls import pack
 from hdexplore.data.reading.genotypes.fileset import PLINK_MAGIC, Fileset, Member
 from hdexplore.data.reading.genotypes.people import read_people
 from hdexplore.data.reading.genotypes.scanner import Codes
-from hdexplore.data.reading.genotypes.stored import Stored, by_variant, check_size, row_bytes
+from hdexplore.data.reading.genotypes.stored import Decoded, by_variant, check_size, row_bytes
 from hdexplore.data.reading.genotypes.variants import allele_counts, alleles_to_count, read_sites
 from hdexplore.data.reading.source import decoding
 from hdexplore.data.wording import counted
@@ -28,7 +28,7 @@ _FIXED_WIDTH, _FIXED_DOSAGES, _VARIABLE_WIDTH = (2,), (3, 4), (0x10, 0x11)
 _PGEN_BLOCK, _DOSAGE_BITS = 1 << 16, 0x60
 
 
-def read_bed(files: Fileset) -> Stored:
+def read_bed(files: Fileset) -> Decoded:
     """Map the calls into memory, if they are in a plain file with a row for each variant."""
     bed, (bim, fam) = files.calls, files.lists.values()
     people, sites = read_people(fam), read_sites(bim)
@@ -62,7 +62,7 @@ def read_bed(files: Fileset) -> Stored:
             f"been deleted from {fam.name}: remove samples with PLINK instead."
         )
     note = f"Effects are per copy of allele A1, the fifth column of {bim.name}."
-    return Stored.of(by_variant(packed, p) if by_sample else packed, sites, people, [note])
+    return Decoded(bed.name, by_variant(packed, p) if by_sample else packed, sites, people, [note])
 
 
 def _has_spare_calls(packed: Codes, n: int) -> bool:
@@ -71,7 +71,7 @@ def _has_spare_calls(packed: Codes, n: int) -> bool:
     return bool(heterozygous.any() and not heterozygous.all())
 
 
-def read_pgen(files: Fileset) -> Stored:
+def read_pgen(files: Fileset) -> Decoded:
     """Decompress the hard calls, a few variants at a time."""
     import pgenlib
 
@@ -98,7 +98,7 @@ def read_pgen(files: Fileset) -> Stored:
                     reader.read_list(site[rows].astype(np.uint32), dosages, k)
                     packed[rows] = pack(dosages)
                 work.report(part.stop / len(site))
-    return Stored.of(packed, sites, people, notes, split=True)
+    return Decoded(pgen.name, packed, sites, people, notes, split=True)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from hdexplore.data.reading.genotypes import scanner
 from hdexplore.data.reading.genotypes.fileset import Fileset
 from hdexplore.data.reading.genotypes.lines import Block, blocks
 from hdexplore.data.reading.genotypes.people import FAM_COLUMNS, People
-from hdexplore.data.reading.genotypes.stored import Stored, by_variant, check_size, row_bytes
+from hdexplore.data.reading.genotypes.stored import Decoded, by_variant, check_size, row_bytes
 from hdexplore.data.wording import counted, left_out, short
 from hdexplore.errors import DataError
 
@@ -24,7 +24,7 @@ _PLACE = r"^(?P<CHROM>[^:]+):(?P<POS>\d{1,15})(?:\D|$)"
 _UNPLACED = "unplaced"
 
 
-def read_raw(files: Fileset) -> Stored:
+def read_raw(files: Fileset) -> Decoded:
     """Read the additive columns. Dosages are refused."""
     name, stream = files.calls.name, filter(len, blocks(files.calls))
     first = next(stream)
@@ -52,7 +52,7 @@ def read_raw(files: Fileset) -> Stored:
         *left_out(headings.filter(~additive).to_pylist(), "column", "of dominance codes"),
     ]
     frame: pd.DataFrame = pa.concat_tables(people).to_pandas()
-    return Stored.of(packed, sites, People.of(frame, name), notes)
+    return Decoded(name, packed, sites, People.of(frame, name), notes)
 
 
 def _read_block(block: Block, starts: Ints, headings: pa.Array, additive: Flags) -> scanner.Codes:

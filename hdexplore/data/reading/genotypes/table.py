@@ -1,9 +1,8 @@
 """Filtered genotypes beside the columns that describe their samples, which have no roles yet."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -17,24 +16,26 @@ from hdexplore.data.preparing.coding import Coding
 from hdexplore.data.preparing.cohort import find_cohort
 from hdexplore.data.preparing.columns import Columns, distinct
 from hdexplore.data.preparing.groups import Grouping, find_groups
-from hdexplore.data.preparing.response import Family, Label, Ties
 from hdexplore.data.preparing.variables import code_variables
 from hdexplore.data.reading.genotypes.adjusting import Adjustment, check_components
 from hdexplore.data.reading.genotypes.filters import variants_left_out
 from hdexplore.data.reading.genotypes.phenotypes import emptied, unknown_status, without_codes
 from hdexplore.data.reading.genotypes.variants import chromosome_kinds
-from hdexplore.data.reading.table import Roles, Table, as_names
+from hdexplore.data.reading.roles import Choices, Roles, assign_roles
+from hdexplore.data.reading.table import Table
 from hdexplore.data.responses import Recent, Responses
-from hdexplore.data.wording import counted, listing, short
+from hdexplore.data.wording import counted, short
 from hdexplore.errors import DataError
 
 _SEX = ("sex", "gender")
+_OF_ALL_TRAITS = ("covariates", "categorical", "exclude", "groups", "components")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GenotypeTable(Table):
     """Its `columns` are the IDs, phenotypes and covariates. The variables are those of `panel`."""
 
+    genotyped = True
     panel: Panel
     _plink_columns: frozenset[str]
     _panels: Recent[Panel] = field(default_factory=Recent)
@@ -55,61 +56,40 @@ class GenotypeTable(Table):
     def digest(self) -> str:
         return super().digest + self.panel.digest + repr(sorted(self._plink_columns))
 
-    def dataset(
-        self,
-        response: str | None = None,
-        *,
-        covariates: Iterable[str] = (),
-        family: Family | None = None,
-        event: Label | None = None,
-        reference: Label | None = None,
-        exclude: Iterable[str] = (),
-        groups: str | Literal[False] | None = None,
-        log_cpm: bool = False,
-        components: int | None = None,
-        status: str | None = None,
-        ties: Ties | None = None,
-    ) -> Dataset:
-        """Variants too can be named among `covariates` and in `exclude`."""
-        if log_cpm:
+    def _dataset(self, choices: Choices) -> Dataset:
+        """Variants too can be named among the covariates and the excluded."""
+        if choices.log_cpm:
             raise DataError(f"{self.name} holds genotypes, not counts of reads (log_cpm=True).")
-        check_components(components)
-        if not self.response_choices and folded(str(response)) not in map(folded, self.columns):
+        check_components(choices.components)
+        is_column = folded(str(choices.response)) in map(folded, self.columns)
+        if not self.response_choices and not is_column:
             raise DataError(
                 f"{self.name} comes with no phenotype. Give a phenotype file (phenotypes=)."
             )
-        covariates, exclude = as_names(covariates), as_names(exclude)
-        (adjusters, fixed), (excluded, unwanted) = map(self._part, (covariates, exclude))
-        roles = self._roles(response, adjusters, excluded, groups, status)
-        coding: dict[str, Any] = {"family": family, "event": event, "reference": reference}
-        coding |= {"ties": ties}
-        data = self._assemble(roles, fixed, unwanted, components, Coding(**coding))
+        adjusters, fixed = self._part(choices.covariates)
+        excluded, unwanted = self._part(choices.exclude)
+        roles = assign_roles(self, replace(choices, covariates=adjusters, exclude=excluded))
+        data = self._assemble(roles, fixed, unwanted, choices.components, choices.coding)
 
-        shared: dict[str, Any] = {"covariates": covariates, "exclude": exclude}
-        shared |= {"groups": groups, "components": components}
+        shared = {key: getattr(choices, key) for key in _OF_ALL_TRAITS}
         taken = {self.columns[j] for j in roles.used}
         others = (name for name in self._plain_responses if name not in taken)
         traits = {name: shared | {"status": self.suggested_status(name)} for name in others}
-        own = shared | coding | {"status": status}
+        own = shared | vars(choices.coding) | {"status": choices.status}
         return replace(data, traits=Responses(self, {data.response: own} | traits))
 
     def _assemble(
-        self,
-        roles: Roles,
-        fixed: Ints,
-        unwanted: Ints,
-        components: int | None,
-        coding: Coding,
+        self, roles: Roles, fixed: Ints, unwanted: Ints, components: int | None, coding: Coding
     ) -> Dataset:
         panel = self._without(np.union1d(fixed, unwanted))
-        samples = distinct(tuple(self._labels(0)))[0]
+        samples = distinct(tuple(self.labels(0)))[0]
         zero_counts = coding.family == "gaussian" or "0" in map(
             str, (coding.event, coding.reference)
         )
         targets = [j for j in (roles.target, roles.status) if j is not None]
-        outcome = self._take(targets) if zero_counts else self._outcome(roles)
+        outcome = self.take(targets) if zero_counts else self._outcome(roles)
         coded = coding.apply(outcome, samples)
-        given = Columns.side_by_side([self._take(roles.adjusters), self._calls(fixed)])
+        given = Columns.side_by_side([self._covariates(roles), self._calls(fixed)])
         filtered = ~np.isin(np.arange(len(samples)), panel.rows)
         cohort = find_cohort(coded, given, samples, {"with too few calls": filtered})
         rows = np.flatnonzero(cohort.kept[panel.rows])
@@ -122,7 +102,7 @@ class GenotypeTable(Table):
         adjustment, structure = Adjustment(frame, cohort.kept, coded), panel.structure
         sex = next((j for j, name in enumerate(self.columns) if folded(name) in _SEX), None)
         if sex not in roles.used and (chromosome_kinds(panel.variants) == "X").any():
-            adjustment.add_sex(None if sex is None else self._take([sex]).rows(cohort.kept))
+            adjustment.add_sex(None if sex is None else self.take([sex]).rows(cohort.kept))
         adjustment.add_components(structure, rows, components)
 
         families = None if structure.families is None else structure.families[rows]
@@ -134,7 +114,7 @@ class GenotypeTable(Table):
         notes = [
             *self.notes,
             *variants_left_out(self.panel.variants.index[unwanted], "as asked"),
-            *self._unused_status(roles, coding.family),
+            *self._doubts(roles, coding),
             *self._describe_codes([*targets, *roles.adjusters], outcome),
             *cohort.dropped,
             *cohort.coding,
@@ -210,21 +190,9 @@ class GenotypeTable(Table):
     @cached_property
     def _plain_responses(self) -> list[str]:
         """The phenotypes that have values, and need no choice of a contrast."""
-        places = self._positions(self.response_choices)
+        places = self.positions(self.response_choices)
         filled = (self.columns[j] for j in places if not self._column(j).missing().all())
         return [name for name in filled if len(self.levels(name)) in (0, 2)]
-
-    def _candidates(self) -> list[str]:
-        choices = self.response_choices
-        return [name for name in choices if name in self.joined_columns] or list(choices)
-
-    def _only_response(self) -> str:
-        try:
-            return super()._only_response()
-        except DataError:
-            raise DataError(
-                f"Say which is the response (response=): {listing(self._candidates(), 10)}."
-            ) from None
 
     def __repr__(self) -> str:
         variants = counted(len(self.panel.columns), "variant")

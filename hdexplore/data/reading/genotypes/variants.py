@@ -1,6 +1,5 @@
 """The table of variants: from a .bim, a .pvar or a VCF, with one name each and in genome order."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,7 +11,7 @@ from hdexplore import limits
 from hdexplore.arrays import Flags, Ints
 from hdexplore.data.preparing.cells import parse_numbers
 from hdexplore.data.preparing.columns import distinct
-from hdexplore.data.reading.genotypes.fileset import Member
+from hdexplore.data.reading.genotypes.fileset import Member, natural_order
 from hdexplore.data.reading.genotypes.lines import Block, blocks
 from hdexplore.data.wording import counted, listing
 from hdexplore.errors import DataError
@@ -106,8 +105,8 @@ def genome_order(variants: pd.DataFrame) -> Ints | None:
     codes = chromosome.codes.to_numpy()
     steps = np.diff(codes)
     if (steps < 0).any():
-        labels = list(map(_plain, chromosome.categories))
-        codes = np.argsort(sorted(range(len(labels)), key=lambda k: _natural(labels[k])))[codes]
+        keys = [natural_order(_plain(label)) for label in chromosome.categories]
+        codes = np.argsort(sorted(range(len(keys)), key=keys.__getitem__))[codes]
     elif not ((steps == 0) & (np.diff(position) < 0)).any():
         return None
     return np.lexsort((position, codes))
@@ -138,10 +137,6 @@ def _chromosomes(labels: pa.Array) -> pd.Categorical:
 
 def _plain(label: str) -> str:
     return label.upper().removeprefix("CHR")
-
-
-def _natural(label: str) -> list[str]:
-    return [part.zfill(20) if part.isdecimal() else part for part in re.findall(r"\d+|\D+", label)]
 
 
 def _names(

@@ -16,7 +16,7 @@ from hdexplore.data.reading.genotypes import scanner
 from hdexplore.data.reading.genotypes.fileset import Fileset
 from hdexplore.data.reading.genotypes.lines import Block, blocks
 from hdexplore.data.reading.genotypes.people import People
-from hdexplore.data.reading.genotypes.stored import Stored, check_size, row_bytes
+from hdexplore.data.reading.genotypes.stored import Decoded, check_size, row_bytes
 from hdexplore.data.reading.genotypes.variants import allele_counts, alleles_to_count, sites_of
 from hdexplore.data.wording import counted, short
 from hdexplore.errors import DataError
@@ -32,7 +32,7 @@ class _Part(NamedTuple):
     has_dosages: bool
 
 
-def read_vcf(files: Fileset) -> Stored:
+def read_vcf(files: Fileset) -> Decoded:
     """Read the GT fields. A haploid call counts twice, as PLINK 2 counts males on X."""
     name = files.calls.name
     ids, body = _header(blocks(files.calls), name)
@@ -57,7 +57,7 @@ def read_vcf(files: Fileset) -> Stored:
         notes.append(f"{name} holds dosages, which are not used. Its hard calls (GT) are.")
     packed = np.frombuffer(content, np.uint8).reshape(-1, width)
     people = People.of(pd.DataFrame({"IID": ids}), name)
-    return Stored.of(packed, pa.concat_tables(sites), people, notes, split=True)
+    return Decoded(name, packed, pa.concat_tables(sites), people, notes, split=True)
 
 
 def _header(stream: Iterator[Block], name: str) -> tuple[list[str], Iterator[Block]]:
