@@ -12,7 +12,6 @@ from hdexplore.errors import Cancelled
 from hdexplore.methods.correlation import correlation_overview
 from hdexplore.methods.warm_up import warm_up, warm_up_further
 
-_started = threading.Event()
 _done = threading.Event()
 _stopping = threading.Event()
 
@@ -20,14 +19,20 @@ _stopping = threading.Event()
 class _Watch(event.Listener):  # type: ignore[misc]
     """Numba announces a compilation only when its cache on disk lacks the kernel."""
 
-    def __init__(self, react: Callable[[], object]) -> None:
+    def __init__(self, react: Callable[[], object] = lambda: None) -> None:
         self.react = react
+        self.under_way = 0
 
     def on_start(self, _: object) -> None:
+        self.under_way += 1  # Numba holds its one compiler lock meanwhile.
         self.react()
 
     def on_end(self, _: object) -> None:
-        pass
+        self.under_way -= 1
+
+
+_always = _Watch()
+event.register("numba:compile", _always)
 
 
 def on_compiling(react: Callable[[], object]) -> AbstractContextManager[None]:
@@ -38,11 +43,12 @@ def on_compiling(react: Callable[[], object]) -> AbstractContextManager[None]:
 
 def prepare() -> None:
     """Run every kernel once, which loads it or, on the first launch ever, compiles it."""
+    first_launch = threading.Event()
     try:
-        with on_compiling(_started.set), work.running(_check):
+        with on_compiling(first_launch.set), work.running(_check):
             correlation_overview(load_sample())  # The opening picture goes first.
             warm_up()
-            if _started.is_set():
+            if first_launch.is_set():
                 warm_up_further()
     except (Cancelled, RuntimeError):  # The second, if Python has already closed the thread pool.
         if not _stopping.is_set():
@@ -63,5 +69,5 @@ def _check(_share: float, _step: str) -> None:
 
 
 def compiling() -> bool:
-    """Whether this is a first launch whose kernels are not all compiled yet."""
-    return _started.is_set() and not _done.is_set()
+    """Whether a kernel is being compiled just now, by `prepare` or for a job that got ahead."""
+    return _always.under_way > 0

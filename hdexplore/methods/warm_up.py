@@ -2,23 +2,24 @@
 
 from hdexplore.data.samples import load_sample
 from hdexplore.data.simulation import simulate
-from hdexplore.methods.correlation import correlation_overview
+from hdexplore.methods.genome.marginal import marginal_scan
 from hdexplore.methods.groups.hierarchy import hierarchical_test
 from hdexplore.methods.selection.confidence_set import model_confidence_set
 from hdexplore.methods.variables.desparsified import desparsified_lasso
 
 
 def warm_up() -> None:
-    load_sample()
+    """The kernels of the path, the intervals and the tree."""
     data = simulate(n=30, p=20, active=2)
     hierarchical_test(data)
-    correlation_overview(data)
     desparsified_lasso(data, method="classic", adjustment="westfall-young")
 
 
 def warm_up_further() -> None:
     """The kernels of genotypes, survival and sets of models, which load quickly once compiled."""
-    hierarchical_test(load_sample("plink"))
+    genotypes = load_sample("plink")
+    marginal_scan(genotypes)
+    hierarchical_test(genotypes)
     hierarchical_test(simulate(n=30, p=20, active=2, family="cox"))
     model_confidence_set(simulate(n=30, p=20, active=2))
     model_confidence_set(simulate(n=40, p=8, active=1, family="binomial"))
