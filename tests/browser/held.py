@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from playwright.sync_api import expect
 
 from hdexplore import Cancelled, cli, jobs, work
+from tests.browser.driver import PATIENCE
 
 
 class Hold:
@@ -44,7 +45,7 @@ class Hold:
         self.expect_progress(tab)
         tab.main.get_by_role("button", name="Cancel").click()
         expect(tab.main).to_contain_text("cancelled")
-        for _ in range(500):
+        for _ in range(PATIENCE // 20):
             if not self.file.exists():
                 break
             tab.page.wait_for_timeout(20)
