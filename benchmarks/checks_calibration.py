@@ -8,12 +8,14 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy.special import betainc
 
 import hdexplore as hd
 from benchmarks import graphs
 from benchmarks.runs import Cell, Rows, Run, repeated, runs_parser
 from benchmarks.scenarios import SCENARIOS, Draw
 from hdexplore.data.twins import find_twins
+from hdexplore.methods.multiplicity import adjust
 
 ALPHA = 0.05
 GROUP = 5
@@ -82,6 +84,22 @@ def _network(function: Callable[..., hd.Network], make: graphs.Maker, run: Run) 
     }
 
 
+def _told_neighbours(make: graphs.Maker, run: Run) -> Rows:
+    """The network's power, and that of exact t tests given the true neighbours of both ends."""
+    graph = make(run.rng)
+    network = hd.gaussian_network(graph.dataset(run.rng), method=run.options.method)
+    true = network.pairs[graph.truth(network)]
+    ends = true[["source", "target"]].map(network.nodes.index).to_numpy()
+    p_values = []
+    for pair in ends:
+        controls = np.setdiff1d(ends[np.isin(ends, pair).any(axis=1)], pair)
+        inverse = np.linalg.inv(np.cov(graph.x[:, [*pair, *controls]].T))
+        left = 1 - inverse[0, 1] ** 2 / (inverse[0, 0] * inverse[1, 1])
+        p_values.append(betainc((len(graph.x) - len(controls) - 2) / 2, 0.5, left))
+    told = adjust(np.array(p_values), network.family, "holm")
+    yield {"power": (true["p_adjusted"] <= ALPHA).mean(), "if told": (told <= ALPHA).mean()}
+
+
 def _oracle(run: Run) -> Rows:
     """The oracle inequality at σ = 1, with the upper bound on φ², which is the harder test."""
     data = reference_case(run.rng, "none")
@@ -104,13 +122,14 @@ def parts(folder: Path) -> dict[str, dict[str, Cell]]:
         "residuals": reference | right,
         "gaussian": {k: partial(_network, hd.gaussian_network, g) for k, g in gaussian.items()},
         "ising": {k: partial(_network, hd.ising_network, g) for k, g in ising.items()},
+        "told": {k: partial(_told_neighbours, gaussian[k]) for k in ("chain-0.9", "hubs")},
         "oracle": {"reference": _oracle},
     }
 
 
 def main() -> None:
     parser = runs_parser(__doc__, draws=40, seed=4181)
-    parser.add_argument("parts", nargs="*", help="residuals, gaussian, ising, oracle; or all")
+    parser.add_argument("parts", nargs="*", help="residuals, gaussian, ising, told, oracle; or all")
     parser.add_argument("--only", nargs="+", help="only the rows whose names hold one of these")
     parser.add_argument("--method", default="default", choices=["default", "classic"])
     options = parser.parse_args()
