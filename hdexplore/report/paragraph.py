@@ -7,18 +7,21 @@ from pathlib import Path
 
 import numpy as np
 
-from hdexplore.data import Dataset
-from hdexplore.data.wording import counted, listing, short
+from hdexplore.data import Dataset, Origin
+from hdexplore.data.genotypes.panel import Genotypes
+from hdexplore.data.reading.genotypes.filters import USUAL, Filters
+from hdexplore.data.wording import counted, listing, percent, short
 from hdexplore.methods.catalogue import GROUP_STATISTICS, HIERARCHY_METHODS, INTERVAL_METHODS
 from hdexplore.methods.genome.marginal import MarginalScan
 from hdexplore.methods.groups.hierarchy import HierarchicalTest
+from hdexplore.methods.model import Model
 from hdexplore.methods.variables.intervals import Intervals
 from hdexplore.report.further import Outcome
 from hdexplore.report.settings import Settings
 
 WORDS = tomllib.loads(Path(__file__).with_name("methods.toml").read_text("utf-8"))
 
-_MOST_COVARIATES = 12
+_MOST_COVARIATES = 40
 
 
 @dataclass(frozen=True)
@@ -78,17 +81,9 @@ def _about_data(settings: Settings, data: Dataset) -> Iterator[str]:
         origin = origin.base
     if origin and origin.settings.get("log_cpm"):
         yield "Counts were transformed to log₂ counts per million."
-    if data.genotypes is None:
-        missing = int(np.count_nonzero(np.isnan(data.values)))
-    else:
-        missing = data.genotypes.missing_cells
-        yield WORDS["genome"]["coding"]
-        if components := len(data.components):
-            yield (
-                f"The covariates include {counted(components, 'principal component')} of the "
-                "genotypes, to allow for ancestry."
-            )
-    if missing:
+    if data.genotypes is not None:
+        yield from _about_genotypes(data, data.genotypes, origin)
+    elif missing := int(np.count_nonzero(np.isnan(data.values))):
         yield (
             f"Missing cells ({missing:,} of {data.n * data.p:,}) were predicted from correlated "
             "variables, without the response."
@@ -97,6 +92,32 @@ def _about_data(settings: Settings, data: Dataset) -> Iterator[str]:
         yield (
             f"The samples form {data.groups.max() + 1:,} sets that belong together, and only the "
             "sets were taken to be independent."
+        )
+
+
+def _about_genotypes(data: Dataset, genotypes: Genotypes, origin: Origin | None) -> Iterator[str]:
+    panel = genotypes.panel
+    if poor := panel.calls.samples - len(panel.rows):
+        yield f"We left out {counted(poor, 'sample')} with too few calls."
+    if origin:  # Without it, the filters are not known.
+        filters = Filters(**{key: origin.settings.get(key) for key in USUAL})
+        maf, rate = (percent(filters.least(key)) for key in ("min_maf", "min_call_rate"))
+        yield (
+            f"Variants needed a minor allele frequency of at least {maf} and a call rate of at "
+            f"least {rate}."
+        )
+    yield WORDS["genome"]["coding"]
+    if components := len(data.components):
+        yield (
+            f"The covariates include {counted(components, 'principal component')} of the "
+            "genotypes, to allow for ancestry."
+        )
+    if data.mixed:
+        yield "As samples are related throughout, a mixed model allowed for their kinship."
+    if missing := genotypes.missing_cells:
+        yield (
+            f"Missing calls ({missing:,} of {data.n * data.p:,}) were predicted from neighbouring "
+            "variants, without the response."
         )
 
 
@@ -154,5 +175,7 @@ def _further_templates(outcome: Outcome) -> Iterator[str]:
 
 
 def _at_penalty(template: str, result: HierarchicalTest | Intervals) -> str:
-    penalty = WORDS["penalty"]["given" if result.lam_given else "chosen"]
+    data = result.data
+    genome = data.genotypes is not None and Model.of(data, distinct=True).genome
+    penalty = WORDS["penalty"]["given" if result.lam_given else "set" if genome else "chosen"]
     return template.replace("{penalty}", penalty.format(lam=f"{result.lam:.3g}"))

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
 
 from hdexplore.data import Dataset, Origin, list_samples
 from hdexplore.data.fingerprint import digest
-from hdexplore.data.wording import counted, short
+from hdexplore.data.wording import counted, listing, short
 from hdexplore.errors import DataError
 from hdexplore.methods.genome.responses import ManyResponses, responses_digest
 from hdexplore.methods.model import checked_share
@@ -29,9 +30,8 @@ def source_title(origin: Origin | None) -> str:
     if origin.kind == "simulation":
         return f"Simulation on {source_title(origin.base)}" if origin.base else "Simulation"
     titles = {sample.key: sample.title for sample in list_samples()}
-    return titles.get(
-        origin.settings.get("key", ""), ", ".join(dict.fromkeys(origin.files.values()))
-    )
+    files = (name if isinstance(name, str) else listing(name, 2) for name in origin.files.values())
+    return titles.get(origin.settings.get("key", ""), ", ".join(dict.fromkeys(files)))
 
 
 @dataclass(frozen=True)
@@ -116,6 +116,12 @@ class Settings:
             tuple(file.get("responses", ())),
             file.get("overall", False),
         )
+
+    @classmethod
+    def from_file(cls, path: Path) -> "Settings":
+        """As `from_json`, without holding a file that is too large to be settings."""
+        with path.open("rb") as file:
+            return cls.from_json(file.read(MOST_BYTES + 1))
 
     def to_json(self) -> str:
         """The text of settings.json."""

@@ -1,14 +1,21 @@
+import errno
 import json
+import signal
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from hdexplore.cli import main
+from hdexplore import Cancelled
+from hdexplore.cli import main, terminal
+from hdexplore.cli.spelling import in_options
 from hdexplore.report import FILES
 
 FIRST = "data/x.csv --phenotypes data/p.csv --response weight"
+FULL = OSError(errno.ENOSPC, "No space left on device")
 
 
 @pytest.fixture
@@ -62,6 +69,40 @@ def test_results_are_overwritten_only_if_asked(analyse):
     assert contents("a")["coefficients.csv"] != before["coefficients.csv"]
 
 
+@pytest.mark.parametrize(
+    ("step", "fault", "status", "cause"),
+    [
+        ("pathlib.Path.write_bytes", FULL, 1, "a: No space left on device, so nothing was written"),
+        ("hdexplore.report.saving.TemporaryFile", FULL, 1, "Nothing can be written in"),
+        ("hdexplore.report.analysis.hierarchical_test", MemoryError, 1, "memory"),
+        ("pathlib.Path.write_bytes", KeyboardInterrupt, 130, "Stopped"),
+    ],
+)
+def test_a_mishap_gives_one_line_and_keeps_earlier_results(analyse, step, fault, status, cause):
+    Path("a").mkdir()
+    Path("a/findings.csv").write_text("earlier")
+    with mock.patch(step, side_effect=fault):
+        run = analyse(f"{FIRST} --out a --overwrite")
+    (message,) = run.stderr.splitlines()
+    assert (run.exit_code, cause in message) == (status, True)
+    assert contents("a") == {"findings.csv": b"earlier"}
+
+
+def test_ctrl_c_cancels_the_work_of_other_threads_too():
+    with terminal.bar() as progress, ThreadPoolExecutor(1) as pool:
+        with pytest.raises(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+        assert isinstance(pool.submit(progress, 0.5, "").exception(), Cancelled)
+
+
+def test_keywords_become_options_and_names_stay():
+    message = 'such as response="a b" (groups=False) or (event=), beside status=dead'
+    assert (
+        in_options(message)
+        == 'such as --response "a b" (--no-groups) or (--event), beside status=dead'
+    )
+
+
 def test_a_path_in_the_settings_is_not_followed(analyse):
     analyse(f"{FIRST} --out a")
     settings = Path("a/settings.json")
@@ -94,6 +135,8 @@ def test_a_terminal_gets_a_bar(analyse):
         (f"{FIRST} --out a --orientation sideways", "sideways"),
         (f"{FIRST} --out a --response arm", "(--event)"),
         (f"{FIRST} --out a --response height", "height"),
+        (f"{FIRST} --out a --covariates g1 g2", "commas between names"),
+        (f"{FIRST} --out a --covariates data/p.csv", "--covariate-file data/p.csv"),
         (f"{FIRST} --out data/x.csv/a", "is a file"),
         ("--settings data/x.csv --out a", "damaged"),
         ("--settings absent.json --out a", "absent.json"),

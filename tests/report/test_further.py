@@ -15,6 +15,7 @@ from hdexplore.charts.tables import to_csv
 from hdexplore.cli import main
 from hdexplore.report import FILES, FURTHER_FILES, Settings, analyse
 from hdexplore.report.further import FURTHER
+from hdexplore.report.responses import RESPONSES_FILES
 
 ODD = "<img src=x onerror=alert(1)>{x}"
 FIRST = "study.csv --response weight"
@@ -98,6 +99,7 @@ def test_options_change_and_drop_what_the_settings_ask_for(command):
         ("--set stability.treshold=0.8", "It has method, bound"),
         ("--set stability.threshold=high", "cannot be “high”"),
         ("--set stability.threshold=NaN", "cannot be saved"),
+        ("--set stability.threshold=7", "at most 1, not 7"),
         ("--set stability.bound=tight", "r-concave"),
         ("--network-model potts", "ising"),
         ("--nodes g2,h3", "'h3' is not a variable"),
@@ -109,6 +111,20 @@ def test_a_slip_is_refused_in_one_line(command, options, cause):
     run = command(f"{FIRST} {options} --out a")
     (message,) = run.stderr.splitlines()
     assert (run.exit_code, cause in message, Path("a").exists()) == (1, True, False)
+
+
+def test_overwriting_removes_the_tables_of_the_earlier_run_and_no_others(command):
+    command(f"{FIRST} --design --residuals --set residuals.draws=19 --out a")
+    pd.read_csv("a/residual_tests.csv").assign(remark="mine").to_csv("a/residual_tests.csv")
+    for name in ("edges.csv", "findings.bed"):
+        Path("a", name).write_bytes(Path("a/mimics.csv").read_bytes())
+    mine = {"residual_tests.csv", "edges.csv", "findings.bed"}
+    refused = command("a/mimics.csv --out a --overwrite")
+    assert "would take the place of a/mimics.csv" in refused.stderr
+    command(f"{FIRST} --out a --overwrite")
+    assert set(contents("a")) == {*FILES, *mine}
+    command("study.csv --response weight,g19 --out a --overwrite")
+    assert set(contents("a")) == {*RESPONSES_FILES, *mine}
 
 
 def test_no_table_takes_the_place_of_the_data(command):

@@ -10,10 +10,12 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from hdexplore import command
-from hdexplore.cli import main
+import hdexplore as hd
+from hdexplore.cli import main, running
 from hdexplore.methods.genome import responses
-from hdexplore.report import FILES, GENOME_FILES
+from hdexplore.report import FILES, GENOME_FILES, Settings
+from hdexplore.report.paragraph import describe
+from tests.data.genotype_writers import Study
 from tests.genome_files import SPACING, write_study
 
 STUDY = "study --phenotypes study.pheno --covariates age"
@@ -47,6 +49,7 @@ def test_one_response_gives_regions_and_repeats(analyse):
     assert ('id="genome"' in page, 'id="path"' in page) == (True, False)
     methods = Path("a/methods.txt").read_text("utf-8")
     assert ("1 principal component" in methods, "sum-type" in methods) == (True, False)
+    assert "frequency of at least 5% and a call rate of at least 90%" in methods
     assert analyse("--settings a/settings.json --out b").exit_code == 0
     assert contents("b").keys() == contents("a").keys()
     assert [name for name, text in contents("b").items() if text != contents("a")[name]] == []
@@ -56,6 +59,27 @@ def test_one_response_gives_regions_and_repeats(analyse):
     calls[500] ^= 3
     Path("study.bed").write_bytes(calls)
     assert "other data" in analyse("--settings a/settings.json --out c").stderr
+
+
+def test_sets_of_several_files_repeat_and_a_table_takes_the_place_of_their_results(analyse, study):
+    sets = [Study.draw(seed=k) for k in (0, 1)]
+    for k, each in enumerate(sets, 1):
+        each.people, each.variants = sets[0].people, each.variants.assign(CHROM=k, ID=".")
+        for path in list(each.bed(Path()).parent.glob("a.*")):
+            path.rename(path.with_stem(f"chr{k}"))
+    assert "26 variants" in analyse("chr1 chr2.bed --out a").stdout
+    assert analyse("--settings a/settings.json --out b").exit_code == 0
+    assert runpy.run_path("b/analysis.py")["data"].p == 26
+    study.to_csv("table.csv")
+    analyse("table.csv --response weight --out a --overwrite")
+    assert set(contents("a")) == set(FILES)
+
+
+@pytest.mark.parametrize(("variants", "validated"), [(50, True), (2100, False)])
+def test_the_methods_claim_cross_validation_only_where_it_is_done(tmp_path, variants, validated):
+    data = hd.read_data(Study.draw(n=60, p=variants, missing=0).bed(tmp_path))
+    test, fit = hd.hierarchical_test(data), hd.desparsified_lasso(data, ["rs1"])
+    assert ("cross-validation" in describe(Settings.of(data), test, fit).paragraph) == validated
 
 
 def test_several_responses_resume_and_repeat(analyse):
@@ -68,7 +92,7 @@ def test_several_responses_resume_and_repeat(analyse):
 
     with mock.patch.object(responses, "hierarchical_test", stop_at_the_third):
         assert analyse(f"{SEVERAL} --overall --out a").exit_code != 0
-    assert os.listdir("a") == [command.PROGRESS]  # noqa: PTH208
+    assert os.listdir("a") == [running.PROGRESS]  # noqa: PTH208
     run = analyse(f"{SEVERAL} --overall --out a")
     assert "Took 2 responses from an earlier run" in run.stdout
     assert "Over all 4 responses together" in run.stdout

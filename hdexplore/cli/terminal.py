@@ -1,21 +1,16 @@
 """What every command does with its terminal."""
 
-import csv
 import io
+import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 
+from hdexplore.errors import Cancelled
+
 _COMPILING = "Compiling. This happens once after installing, and later runs are much quicker."
-
-
-def names(options: Sequence[str] | None) -> list[str] | None:
-    """The names in options such as a,b or a,"b, c", which may be repeated."""
-    if not options:
-        return None
-    rows = csv.reader((" ".join(option.splitlines()) for option in options), skipinitialspace=True)
-    return [name for row in rows for name in row if name]
 
 
 def one_line(text: str) -> str:
@@ -32,7 +27,10 @@ def say(lines: Iterable[str]) -> None:
 
 @contextmanager
 def bar() -> Iterator[Callable[[float, str], None]]:
-    """A progress callback with a bar on the terminal, if there is one, that then goes away."""
+    """A progress callback with a bar on the terminal, if there is one, that then goes away.
+
+    After Ctrl+C it cancels the work, also that of other threads.
+    """
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
@@ -43,11 +41,29 @@ def bar() -> Iterator[Callable[[float, str], None]]:
     label = TextColumn("{task.description}", markup=False)
     parts = BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), label
     shown = Progress(*parts, console=console, transient=True, disable=not console.is_terminal)
-    with shown, on_compiling(announce):
+    with shown, on_compiling(announce), _interruptible() as interrupted:
         task = shown.add_task("", total=1)
 
         def advance(share: float, step: str) -> None:
+            if interrupted.is_set():
+                raise Cancelled
             done = max(share, shown.tasks[0].completed)
             shown.update(task, completed=done, description=one_line(step))
 
         yield advance
+
+
+@contextmanager
+def _interruptible() -> Iterator[threading.Event]:
+    """Ctrl+C reaches only the main thread, so the others have to be told of it."""
+    interrupted = threading.Event()
+
+    def interrupt(*_: object) -> None:
+        interrupted.set()
+        raise KeyboardInterrupt
+
+    before = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, before)

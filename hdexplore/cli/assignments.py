@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from hdexplore.commands.terminal import names
+from hdexplore.cli.options import names
 from hdexplore.data.wording import short
 from hdexplore.errors import DataError
 from hdexplore.report.keywords import KEYWORDS, Kinds

@@ -1,1 +1,0 @@
-"""The commands of `hdexplore`, and what they share."""
