@@ -18,6 +18,7 @@ def main() -> None:
         st.Page(PAGES / "path.py", title="Lasso path"),
         st.Page(PAGES / "intervals.py", title="Intervals"),
         st.Page(PAGES / "hierarchy.py", title="Hierarchy"),
+        st.Page(PAGES / "report.py", title="Report"),
     ]
     further = [
         st.Page(PAGES / "genome.py", title="Genome"),
@@ -26,7 +27,6 @@ def main() -> None:
         st.Page(PAGES / "checks.py", title="Checks"),
         st.Page(PAGES / "network.py", title="Network"),
         st.Page(PAGES / "compare.py", title="Compare methods"),
-        st.Page(PAGES / "report.py", title="Report"),
     ]
     learn = [
         st.Page(PAGES / "what_if.py", title="What if"),

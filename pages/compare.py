@@ -8,7 +8,7 @@ import streamlit as st
 from hdexplore import compute
 from hdexplore.charts import answers
 from hdexplore.charts.agreement import agreement_grid
-from hdexplore.charts.verdicts import interval_method, judged
+from hdexplore.charts.verdicts import interval_method, judged, worded
 from hdexplore.methods.catalogue import INTERVAL_METHODS
 from hdexplore.ui import controls, figures, state, tables, text, waiting
 
@@ -16,8 +16,7 @@ TITLES = controls.titles(INTERVAL_METHODS)
 MOST_DRAWN = 40
 
 data = state.data()
-answer = st.container()
-with st.popover("Settings", icon=":material/tune:"):
+with controls.panel():
     rivals = [key for key in TITLES if key != "default"]
     chosen = st.pills(
         "Beside the default",
@@ -29,29 +28,28 @@ with st.popover("Settings", icon=":material/tune:"):
         persist_state="session",
     )
 
-with answer:
-    methods = ("default", *(key for key in rivals if key in chosen))
-    comparison = waiting.result(compute.comparison(data, methods, state.lambda_for_tests()))
-    comparison = replace(comparison, alpha=state.alpha())
-    p_adjusted = comparison.p_adjusted.rename(columns=TITLES)
-    by_method = {
-        TITLES[key]: judged(fit, state.alpha())["verdict"] for key, fit in comparison.fits.items()
-    }
-    verdicts = pd.DataFrame(by_method).loc[p_adjusted.index]
-    text.lead(
-        answers.agreement(comparison.found),
-        "Agreement is no proof, as the methods share assumptions. To report whichever finds most "
-        "is to give up the error rate of all of them.",
-    )
+methods = ("default", *(key for key in rivals if key in chosen))
+comparison = waiting.result(compute.comparison(data, methods, state.lambda_for_tests()))
+comparison = replace(comparison, alpha=state.alpha())
+p_adjusted = comparison.p_adjusted.rename(columns=TITLES)
+by_method = {
+    TITLES[key]: judged(fit, state.alpha())["verdict"] for key, fit in comparison.fits.items()
+}
+verdicts = pd.DataFrame(by_method).loc[p_adjusted.index]
+text.lead(
+    answers.agreement(comparison.found, data.noun),
+    "Agreement is no proof, as the methods share assumptions. To report whichever finds most is "
+    "to give up the error rate of all of them.",
+)
 
 grid = agreement_grid(
     p_adjusted.head(MOST_DRAWN), verdicts.head(MOST_DRAWN), answers.active_variables(data)
 )
 figures.show(grid, alt="Which method finds which variable")
 if len(verdicts) > MOST_DRAWN:
-    st.caption(f"The {MOST_DRAWN} variables on which most agree. The table has all of them.")
+    st.caption(f"The {MOST_DRAWN} {data.noun}s on which most agree. The table has all of them.")
 elif not comparison.found.any(axis=1).all():
-    st.caption("Rows that no method finds are the variables that came closest.")
+    st.caption(f"Rows that no method finds are the {data.noun}s that came closest.")
 text.notes([f"Left out: {reason}" for reason in comparison.refused.values()])
 
 st.subheader("Adjusted p-values", anchor=False)
@@ -62,4 +60,4 @@ for key, fit in comparison.fits.items():
     method = interval_method(fit)
     title = f"{TITLES[key]}, here least squares" if fit.least_squares else TITLES[key]
     promise = "" if method.vouched else " No error rate is promised."
-    st.markdown(f"**{title}.** {method.assumes}{promise}")
+    st.markdown(f"**{title}.** {worded(method.assumes, data.noun)}{promise}")

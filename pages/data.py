@@ -6,7 +6,7 @@ from hdexplore import compute
 from hdexplore.charts import answers
 from hdexplore.charts import overview as charts
 from hdexplore.data.wording import without_keywords
-from hdexplore.ui import figures, loading, responses, sources, state, tables, text, waiting
+from hdexplore.ui import figures, loading, sources, state, tables, text, waiting
 
 data = state.data()
 text.lead(answers.describe(data), answers.describe_truth(data))
@@ -15,6 +15,7 @@ with st.container(border=True):
     source = st.segmented_control(
         "Source of the data",
         sources.FORMS,
+        format_func=lambda source: "Sample data" if source == "Sample" else source,
         required=True,
         key="source",
         on_change=loading.forget_problem,
@@ -24,7 +25,6 @@ with st.container(border=True):
     with st.container(key=f"form-{source}"):
         sources.FORMS[source or "Sample"]()
     loading.show_problem()
-    responses.choose(data)
     if data.notes:
         mine = state.loaded().sample is None
         # Named, as the form above may by now hold another file.
@@ -35,7 +35,7 @@ with st.container(border=True):
 with st.container():
     st.subheader(f"How the {data.noun}s are correlated", anchor=False)
     if overview := waiting.optional(compute.correlation_overview(data)):
-        st.markdown(answers.describe_correlation(overview))
+        st.markdown(answers.describe_correlation(overview, data.noun))
         left, right = st.columns([4, 5], gap="medium")
         with left:
             heat_map = charts.correlation_map(overview.matrix, answers.active_variables(data))

@@ -22,11 +22,9 @@ from hdexplore.ui.components import dendrogram
 
 data = state.data()
 opening = st.container()
-
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    found = st.selectbox(**search.options("find"), index=None)
-    with st.popover("Settings", icon=":material/tune:"), st.container(width=controls.WIDTH):
-        controls.hierarchy()
+with controls.panel():
+    controls.hierarchy()
+found = st.selectbox(**search.options("find"), index=None, width=controls.WIDTH)
 
 with opening:
     source, test = analyses.hierarchy_request(), analyses.hierarchy() or st.stop()
@@ -39,6 +37,7 @@ with opening:
 slow_r_squared = dendrogram.show(source, test, found)
 # Below the tree, so that nothing moves under the pointer when these arrive.
 later = st.container()
+text.notes(verdicts.group_notes(test))
 
 if findings.empty:
     remarks.explain_empty(
@@ -49,11 +48,10 @@ else:
     st.subheader("Findings", anchor=False)
     if findings["size"].max() >= VAGUE and not test.tree.flat:
         st.caption(
-            "More samples help to locate a signal, as do fewer variables chosen without looking "
-            "at the response. Intervals ranks the variables one by one."
+            f"More samples help to locate a signal, as do fewer {data.noun}s chosen without "
+            "looking at the response. Intervals ranks them one by one."
         )
     tables.show(findings, alt="The findings", file_name="findings.csv")
-text.notes(verdicts.group_notes(test))
 closer_look.named_group()
 
 with later:

@@ -22,18 +22,18 @@ MOST_DRAWN = 50
 CLOSEST = 5
 
 data, alpha = state.data(), state.alpha()
-answer = st.container()
+opening = st.container()
+with controls.panel():
+    controls.intervals()
+    own_units = st.toggle("Draw in the data's units", key="own_units", persist_state="session")
+    count = st.slider(
+        f"{data.noun.title()}s drawn", 5, MOST_DRAWN, 12, key="drawn", persist_state="session"
+    )
+sought = st.multiselect(
+    **search.options("sought"), select_all=False, max_selections=MOST_DRAWN, width=controls.WIDTH
+)
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    sought = st.multiselect(**search.options("sought"), select_all=False, max_selections=MOST_DRAWN)
-    with st.popover("Settings", icon=":material/tune:"), st.container(width=controls.WIDTH):
-        controls.intervals()
-        own_units = st.toggle("Draw in the data's units", key="own_units", persist_state="session")
-        count = st.slider(
-            "Variables drawn", 5, MOST_DRAWN, 12, key="drawn", persist_state="session"
-        )
-
-with answer:
+with opening:
     fit = analyses.intervals() or st.stop()
     fits, table = [fit], verdicts.judged(fit, alpha)
     trust = verdicts.interval_promise(fit, alpha), answers.intervals_against_truth(data, table)
@@ -54,8 +54,8 @@ level = percent(fit.level)
 st.caption(
     f"The lines are simultaneous {level} intervals: the level holds for all of them at once."
     if fit.simultaneous
-    else f"Each line is a {level} interval for one variable. Among so many, some miss zero by "
-    "chance, so only the adjusted p-value decides what is significant."
+    else f"Each line is a {level} interval for one {data.noun}. Among so many, some miss zero "
+    "by chance, so only the adjusted p-value decides what is significant."
 )
 comparison = st.container()
 
@@ -64,7 +64,8 @@ with st.container():
     if (table["verdict"] == "not significant").all():
         remarks.explain_empty(fit.detectable(alpha), table.head(CLOSEST))
 
-st.subheader("All variables" if len(table) == data.p else "Variables tested", anchor=False)
+heading = f"All {data.noun}s" if len(table) == data.p else f"{data.noun.title()}s tested"
+st.subheader(heading, anchor=False)
 st.caption("In the data's own units, from the smallest p-value on.")
 tables.show(table, alt="The interval and p-value of each variable", file_name="intervals.csv")
 

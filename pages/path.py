@@ -5,13 +5,14 @@ import streamlit as st
 from hdexplore import compute
 from hdexplore.charts import answers
 from hdexplore.charts.path import nearest_step, stops
+from hdexplore.charts.verdicts import worded
 from hdexplore.compute import genome
 from hdexplore.methods.catalogue import ESTIMATORS, WIDE
-from hdexplore.ui import censoring, controls, settings, state, tables, text, waiting
+from hdexplore.ui import censoring, controls, state, tables, text, waiting
 from hdexplore.ui.components import path as live_path
 
-data, estimator = state.data(), settings.of("path")["estimator"]
-controls.estimator()
+data = state.data()
+estimator = controls.view("Estimator", controls.titles(ESTIMATORS), "path", "estimator")
 if estimator == "ridge":
     censoring.stop_if_survival("Choose the Lasso or the relaxed Lasso.")
 
@@ -46,7 +47,7 @@ heading = "Coefficients" if estimator == "ridge" else "Selected"
 st.subheader(f"{heading} at λ = {path.lambdas[step]:.3g}", anchor=False)
 table = waiting.result(compute.coefficients(source, path, step, estimator))
 if table.empty:
-    st.caption("No variable is selected at this λ.")
+    st.caption(f"No {data.noun} is selected at this λ.")
 else:
-    st.caption(f"{ESTIMATORS[estimator].title}. {ESTIMATORS[estimator].assumes}")
+    st.caption(worded(f"{ESTIMATORS[estimator].title}. {ESTIMATORS[estimator].assumes}", data.noun))
     tables.show(table, alt="The coefficients", file_name=f"{estimator}.csv")

@@ -11,8 +11,8 @@ data = state.data()
 if data.traits is None or len(data.traits) < 2:
     text.lead(
         "This page tests several responses at once, and these data have only one.",
-        "Open genotypes with a phenotype file on the Data page, or try the sample. For a table, "
-        "run hdexplore analyse FILE --response a,b,c.",
+        "Upload a table on the Data page and choose its Further responses, or genotypes with a "
+        "phenotype file. Or try the sample.",
     )
     parts.offer_sample()
     st.stop()
@@ -45,7 +45,7 @@ if len(result.findings):
 
 st.subheader("Responses", anchor=False)
 tables.show(words.responses_shown(result), alt="The samples, findings and R² of each response")
-report = waiting.result(genome.responses_report(source, result, state.loaded().origin, keywords))
+report = waiting.result(genome.responses_report(source, result, responses.origin(), keywords))
 st.download_button(
     "Download everything (ZIP)",
     report.zipped,

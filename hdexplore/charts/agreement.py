@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from hdexplore.charts import palette
-from hdexplore.charts.layout import blank, label, marked_name
+from hdexplore.charts.layout import blank, label, marked_name, row_axis
 
 _ROW_PIXELS = 26
 
@@ -36,6 +36,10 @@ def agreement_grid(
         next(verdict for verdict in palette.VERDICTS if verdict in row)
         for row in verdicts.to_numpy()
     ]
+    labels = [
+        marked_name(name, verdict, active=name in active)
+        for name, verdict in zip(verdicts.index, strongest, strict=True)
+    ]
     figure.update_layout(
         legend={"y": 0, "yanchor": "top"},
         xaxis={
@@ -46,14 +50,6 @@ def agreement_grid(
             "autotickangles": [0, -90],
             "zeroline": False,
         },
-        yaxis={
-            "tickvals": np.arange(len(verdicts)),
-            "ticktext": [
-                marked_name(name, verdict, active=name in active)
-                for name, verdict in zip(verdicts.index, strongest, strict=True)
-            ],
-            "range": [len(verdicts) - 0.4, -0.6],
-            "zeroline": False,
-        },
+        yaxis=row_axis(labels) | {"showgrid": True},
     )
     return figure

@@ -29,7 +29,7 @@ def describe_truth(data: hd.Dataset) -> str:
     if active := active_variables(data):
         matter = "matters" if len(active) == 1 else "matter"
         return f"The response is simulated: only {listing(active)} truly {matter}."
-    return "The response is simulated: no variable truly matters."
+    return f"The response is simulated: no {data.noun} truly matters."
 
 
 def active_variables(data: hd.Dataset) -> list[str]:
@@ -37,20 +37,20 @@ def active_variables(data: hd.Dataset) -> list[str]:
     return [] if data.truth is None else list(data.truth.index[data.truth != 0])
 
 
-def describe_correlation(overview: CorrelationOverview) -> str:
+def describe_correlation(overview: CorrelationOverview, noun: str) -> str:
     """What the correlations mean for the findings to come."""
     if len(overview.nearest) == 0:
         return ""
     typical, chance = np.median(overview.nearest), np.median(overview.chance)
     facts = (
-        f"A typical variable has a correlation of {typical:.2f} with its closest partner, "
+        f"A typical {noun} has a correlation of {typical:.2f} with its closest partner, "
         f"where chance gives {chance:.2f}"
     )
     if typical - chance < _ABOVE_CHANCE and typical < _TIGHT:
-        return f"{facts}, so most variables can be told apart."
+        return f"{facts}, so most {noun}s can be told apart."
     if typical < _TIGHT:
         return f"{facts}, so a weak effect may be traced only to a group."
-    return f"{facts}, so expect to find groups more often than single variables."
+    return f"{facts}, so expect to find groups more often than single {noun}s."
 
 
 def intervals(data: hd.Dataset, table: pd.DataFrame) -> str:
@@ -77,18 +77,18 @@ def intervals_against_truth(data: hd.Dataset, table: pd.DataFrame) -> str:
     return score + (f"False findings: {listing(false)}." if false else "No false finding.")
 
 
-def agreement(found: pd.DataFrame) -> str:
+def agreement(found: pd.DataFrame, noun: str = "variable") -> str:
     """Where the methods of `Comparison.found` agree."""
     votes, count = found.sum(axis=1), found.shape[1]
     if count == 1:
         return f"Only the default ran. It finds {listing(votes.index[votes > 0]) or 'nothing'}."
     if not votes.any():
-        return f"None of the {count} methods finds a single variable."
+        return f"None of the {count} methods finds a single {noun}."
     by_all, by_some = votes.index[votes == count], votes.index[votes.between(1, count - 1)]
     sentence = (
         f"{'Both' if count == 2 else f'All {count}'} methods find {listing(by_all)}"
         if len(by_all)
-        else f"No variable is found by {'both' if count == 2 else f'all {count}'} methods"
+        else f"No {noun} is found by {'both' if count == 2 else f'all {count}'} methods"
     )
     if len(by_some) == 0:
         return f"{sentence}, and nothing else."

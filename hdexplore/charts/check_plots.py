@@ -7,7 +7,16 @@ from scipy.special import ndtri
 
 from hdexplore.arrays import Floats
 from hdexplore.charts import answers, palette
-from hdexplore.charts.layout import blank, label, marked_name, wrapped
+from hdexplore.charts.layout import (
+    ZERO_LINE,
+    blank,
+    effect_axis,
+    label,
+    marked_name,
+    row_axis,
+    wrapped,
+)
+from hdexplore.charts.verdicts import effect_unit
 from hdexplore.data.wording import short
 from hdexplore.methods.checks.diagnostics import DesignDiagnostics
 from hdexplore.methods.checks.missing import MissingSensitivity
@@ -15,7 +24,6 @@ from hdexplore.methods.checks.residuals import FITTED, ResidualTests
 from hdexplore.methods.model import column_numbers
 
 _HEIGHT, _ROW_PIXELS = 340, 28
-_ZERO = {"zeroline": True, "zerolinecolor": palette.NOT_SIGNIFICANT}
 _STABILITY = {
     "all": ("Significant under every fill", palette.SIGNIFICANT, "circle"),
     "some": ("Under some", palette.LASSO, "diamond"),
@@ -52,7 +60,7 @@ def residual_plot(tests: ResidualTests, against: str = FITTED) -> go.Figure:
         hovertemplate="Mean residual %{y:.3g}<extra></extra>",
     )
     return figure.update_layout(
-        xaxis={"title": wrapped(title), "zeroline": False}, yaxis={"title": "Residual", **_ZERO}
+        xaxis={"title": wrapped(title), "zeroline": False}, yaxis={"title": "Residual", **ZERO_LINE}
     )
 
 
@@ -71,7 +79,8 @@ def quantile_plot(tests: ResidualTests) -> go.Figure:
         hoverinfo="skip",
     )
     return figure.update_layout(
-        xaxis={"title": "Normal quantile", "zeroline": False}, yaxis={"title": "Residual", **_ZERO}
+        xaxis={"title": "Normal quantile", "zeroline": False},
+        yaxis={"title": "Residual", **ZERO_LINE},
     )
 
 
@@ -114,8 +123,8 @@ def fill_plot(result: MissingSensitivity, count: int = 10) -> go.Figure:
         marked_name(str(name), "significant" if found else "not significant", active=name in active)
         for name, found in (table["p_adjusted"] <= result.alpha).items()
     ]
-    title = "Effect per standard deviation"
-    return figure.update_layout(xaxis={"title": title, **_ZERO}, yaxis=_rows(names))
+    title = f"Change in {effect_unit(result.data)} per standard deviation"
+    return figure.update_layout(xaxis=effect_axis(title), yaxis=row_axis(names))
 
 
 def mimic_plot(result: DesignDiagnostics, count: int = 10) -> go.Figure:
@@ -137,7 +146,7 @@ def mimic_plot(result: DesignDiagnostics, count: int = 10) -> go.Figure:
             hovertemplate="<b>%{customdata[0]}</b><br>%{x:.3g}, mostly through "
             "%{customdata[1]}<extra></extra>",
         )
-    figure.add_vline(1, line={"color": palette.FALSE_FINDING, "dash": "dash", "width": 1.5})
+    figure.add_vline(1, line={"color": palette.LASSO, "dash": "dash", "width": 1.5})
     active = answers.active_variables(result.data)
     names = [marked_name(name, "not significant", active=name in active) for name in table.index]
     reach = 1.08 * np.max(table["irrepresentable"].to_numpy(), initial=1)
@@ -145,7 +154,7 @@ def mimic_plot(result: DesignDiagnostics, count: int = 10) -> go.Figure:
         barmode="overlay",
         showlegend=True,
         xaxis={"title": "Irrepresentable value (limit 1)", "range": [0, reach]},
-        yaxis=_rows(names),
+        yaxis=row_axis(names),
     )
 
 
@@ -170,13 +179,3 @@ def _binned(x: Floats, residuals: "pd.Series[float]") -> pd.DataFrame:
     return points.groupby(place).agg(
         x=("x", "mean"), mean=("residual", "mean"), error=("residual", "sem")
     )
-
-
-def _rows(names: list[str]) -> dict[str, object]:
-    return {
-        "tickvals": list(range(len(names))),
-        "ticktext": names,
-        "range": [len(names) - 0.4, -0.6],
-        "showgrid": False,
-        "zeroline": False,
-    }

@@ -55,12 +55,13 @@ def fill_table(result: MissingSensitivity) -> pd.DataFrame:
 def of_residuals(tests: ResidualTests, alpha: float) -> Reading:
     failed = tests.table.loc[tests.table["p_adjusted"] <= alpha, "suspect"].to_dict()
     response, binary = short(tests.data.response), tests.data.family == "binomial"
+    noun = tests.data.noun
     where = {name: f", most of all along {term(s)}" * bool(s) for name, s in failed.items()}
     if "nonlinearity" in failed:
         also = " and vary unevenly" * ("unequal variance" in failed)
         answer = (
             f"The residuals bend{also}, so treat the findings with care: effects are averages "
-            "over a curve, and a variable may be found only because it mimics that curve."
+            f"over a curve, and a {noun} may be found only because it mimics that curve."
         )
         remedy = "Add" if binary else f"Transform {response}, perhaps by a logarithm, or add"
         advice = (
@@ -77,7 +78,7 @@ def of_residuals(tests: ResidualTests, alpha: float) -> Reading:
             f"methods. A logarithm or a square root of {response} may even it out, and find more."
         )
     elif not tests.variables and tests.data.covariates.empty:
-        answer = f"No variable predicts {response} well enough for there to be a fit to check."
+        answer = f"No {noun} predicts {response} well enough for there to be a fit to check."
         advice = "Look at the residuals for outliers or a long tail, which can hide effects."
     else:
         answer = (
@@ -87,7 +88,7 @@ def of_residuals(tests: ResidualTests, alpha: float) -> Reading:
         advice = "Nothing needs changing. Look at the plots for single samples far from the rest."
     if tests.group:
         verb = "adds" if "group" in failed else "cannot be shown to add"
-        advice += f" The group of {listing(tests.group, 3)} {verb} to the other variables."
+        advice += f" The group of {listing(tests.group, 3)} {verb} to the other {noun}s."
     method = RESIDUAL_METHODS[tests.method]
     caveat = (
         f"A model that is right raises an alarm in about {percent(alpha)} of studies."
@@ -122,7 +123,7 @@ def of_missing(result: MissingSensitivity) -> Reading:
             "high."
         )
     else:
-        answer = f"No single variable is significant with {gaps} predicted"
+        answer = f"No single {result.data.noun} is significant with {gaps} predicted"
         answer += "." if len(gained) else ", or filled low or high."
     if len(fragile) or len(gained):
         moved = result.effects.loc[[*fragile, *gained]].mul(result.scale, axis=0).abs().max()
@@ -136,18 +137,18 @@ def of_missing(result: MissingSensitivity) -> Reading:
         )
     caveat = (
         f"The intervals were computed {len(result.runs)} times. The range is no bound: an extreme "
-        "fill tends to weaken its own variable, so the complete data could lie outside it."
+        "fill tends to weaken its own column, so the complete data could lie outside it."
     )
     return Reading(answer, advice, caveat)
 
 
 def of_design(result: DesignDiagnostics) -> Reading:
     support, value = listing(result.support.index, 3), result.irrepresentable
-    given = f"If the true effects are those of {support}"
+    given, noun = f"If the true effects are those of {support}", result.data.noun
     advice = "Report what Intervals and Hierarchy find, as they do not need this condition."
     if value == float("inf"):
         answer = f"No method can separate the effects of {support}: they reproduce each other."
-        advice = "Test them as a group on the Hierarchy page, or name fewer variables."
+        advice = f"Test them as a group on the Hierarchy page, or name fewer {noun}s."
     elif value >= 1:
         mimics = result.table.index[result.table["irrepresentable"] >= 1]
         answer = (
@@ -161,7 +162,7 @@ def of_design(result: DesignDiagnostics) -> Reading:
             "noise will change its selection."
         )
     else:
-        answer = f"{given}, no other variable mimics them enough to mislead the Lasso."
+        answer = f"{given}, no other {noun} mimics them enough to mislead the Lasso."
         advice = (
             "With strong effects it can select just these. Noise can still add others, so report "
             "what Intervals and Hierarchy find."
@@ -178,14 +179,14 @@ def compatibility_range(result: DesignDiagnostics) -> str:
 
 def of_compatibility(result: DesignDiagnostics) -> str:
     low, high = result.compatibility
-    effects = counted(len(result.support), "effect")
+    effects, noun = counted(len(result.support), "effect"), result.data.noun
     if low >= _WELL_POSED:
         meaning = f"Theory's bound on the Lasso's error is at most {1 / low:.2g} times that"
-        meaning += " for uncorrelated variables."
+        meaning += f" for uncorrelated {noun}s."
     elif high < _WELL_POSED:
         meaning = (
-            f"Other variables together can nearly imitate the {effects}, so theory promises "
-            "little about the Lasso's estimates. That is usual with far more variables than "
+            f"Other {noun}s together can nearly imitate the {effects}, so theory promises "
+            f"little about the Lasso's estimates. That is usual with far more {noun}s than "
             "samples: rely on the intervals."
         )
     else:

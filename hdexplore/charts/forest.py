@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from hdexplore.arrays import Floats
 from hdexplore.charts import palette
-from hdexplore.charts.layout import blank, label, marked_name, wrapped
+from hdexplore.charts.layout import blank, effect_axis, label, marked_name, row_axis
 
 _ROW_PIXELS = 26
 _OFFSET = 0.27
@@ -34,7 +35,7 @@ def forest_plot(table: pd.DataFrame, scale: pd.Series | None, axis_title: str) -
         rows.index = pd.Index([f"{name} ({allele})" for name, allele in rows["counted"].items()])
     rows["name"] = [label(name) for name in rows.index]
     # An interval without end runs off the axis, and a row without an estimate has only that line.
-    low, high = _reach(effects)
+    low, high = axis_ends(finite_with_zero(effects))
     rows["x"] = rows["estimate"].fillna(2 * low - high)
     figure = blank(120 + _ROW_PIXELS * len(rows))
     for verdict, (colour, symbol) in palette.VERDICTS.items():
@@ -61,26 +62,11 @@ def forest_plot(table: pd.DataFrame, scale: pd.Series | None, axis_title: str) -
     if "truth" in rows:
         active = rows[rows["truth"] != 0]
         _add_marks(figure, active, "truth", "True effect", palette.TRUTH, "star", 11, -_OFFSET)
-    figure.update_layout(
-        xaxis={
-            "title": wrapped(axis_title),
-            "range": [low, high],
-            "showgrid": True,
-            "zeroline": True,
-            "zerolinecolor": palette.NOT_SIGNIFICANT,
-        },
-        yaxis={
-            "tickvals": rows["row"],
-            "ticktext": [
-                marked_name(str(name), row["verdict"], active=bool(row.get("truth", 0)))
-                for name, row in rows.iterrows()
-            ],
-            "range": [len(rows) - 0.4, -0.7],
-            "showgrid": False,
-            "zeroline": False,
-        },
-    )
-    return figure
+    names = [
+        marked_name(str(name), row["verdict"], active=bool(row.get("truth", 0)))
+        for name, row in rows.iterrows()
+    ]
+    return figure.update_layout(xaxis=effect_axis(axis_title, (low, high)), yaxis=row_axis(names))
 
 
 def _add_marks(
@@ -104,9 +90,12 @@ def _add_marks(
     )
 
 
-def _reach(effects: pd.DataFrame) -> tuple[float, float]:
-    """The ends of the axis, which hold zero and every finite value."""
-    values = effects.to_numpy()
-    finite = np.append(values[np.isfinite(values)], 0)
-    margin = 0.05 * np.ptp(finite) or 1.0
-    return finite.min() - margin, finite.max() + margin
+def finite_with_zero(effects: pd.DataFrame) -> Floats:
+    """The values that an axis of these effects has to hold."""
+    values = effects.to_numpy(np.float64)
+    return np.append(values[np.isfinite(values)], 0)
+
+
+def axis_ends(values: Floats) -> tuple[float, float]:
+    margin = 0.05 * np.ptp(values) or 1.0
+    return values.min() - margin, values.max() + margin

@@ -2,10 +2,14 @@
 
 import html
 import textwrap
+from collections.abc import Sequence
+from typing import Any
 
 import plotly.graph_objects as go
 
 from hdexplore.charts import palette
+
+ZERO_LINE = {"zeroline": True, "zerolinecolor": palette.NOT_SIGNIFICANT}
 
 
 def label(name: str, longest: int | None = 60) -> str:
@@ -30,6 +34,22 @@ def marked_name(name: str, verdict: str, *, active: bool) -> str:
     if active:
         return f'{name} <span style="color:{palette.TRUTH}">{palette.TRUTH_MARK}</span>'
     return name
+
+
+def row_axis(names: Sequence[str]) -> dict[str, Any]:
+    """An axis with a row for each label, from the top down at 0, 1, 2 and so on."""
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": list(names),
+        "range": [len(names) - 0.4, -0.7],
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def effect_axis(title: str, ends: Sequence[float] | None = None) -> dict[str, Any]:
+    """The axis along which intervals lie. `title` may hold a user's names."""
+    return {"title": wrapped(title), "range": ends, "showgrid": True, **ZERO_LINE}
 
 
 def blank(height: int) -> go.Figure:

@@ -18,7 +18,6 @@ _ACROSS, _UP = 360, 60
 _CROWDED, _ABOVE_FLOOR, _HIGHEST_FLOOR = 100, 3, 3.0
 _TICK_ROOM = 0.026  # of the axis, for each letter
 _MOST_NAMED, _MOST_TRUE = 6, 200
-_GREYS = ("#79828f", "#a9b0ba")
 _LINKAGE = ("r² < 0.2", "0.2–0.4", "0.4–0.6", "0.6–0.8", "0.8–1")
 _HOVER = "<b>%{customdata[0]}</b><br>%{customdata[1]}<extra></extra>"
 _HEIGHT_TITLE = "−log₁₀ p, each on its own"
@@ -90,7 +89,7 @@ def manhattan(
     shade = axis.origin.index.get_indexer(pd.Index(points["chromosome"].astype(str))) % 2
     column = (x[kept] / axis.length * _ACROSS).astype(np.int64)
     figure = blank(400)
-    for turn, colour in enumerate(_GREYS):
+    for turn, colour in enumerate(palette.CHROMOSOMES):
         own = np.isin(np.arange(_ACROSS), column[shade == turn]) & (floor > 0)
         if own.any():
             figure.add_scatter(

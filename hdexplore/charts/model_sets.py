@@ -5,7 +5,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from hdexplore.charts import palette
-from hdexplore.charts.layout import blank, label, marked_name, wrapped
+from hdexplore.charts.layout import blank, label, marked_name, row_axis, wrapped
+from hdexplore.charts.verdicts import worded
 from hdexplore.data.wording import counted, listing, percent, short
 from hdexplore.methods.selection.model_set import ModelSet
 from hdexplore.methods.selection.selection_methods import MODEL_SET_METHODS, RELATED
@@ -14,22 +15,22 @@ from hdexplore.methods.selection.selection_truth import count_active, model_set_
 MOST_MODELS_DRAWN = 24
 _MOST_SUBSTITUTES = 12
 _ROW_PIXELS = 24
-_CLEAR = "rgba(43, 131, 198, 0.04)"
 
 
 def answer(result: ModelSet) -> str:
     """What every model needs, and which variables stand in for each other."""
-    response, size = short(result.data.response), counted(result.max_size, "variable")
+    noun = result.data.noun
+    response, size = short(result.data.response), counted(result.max_size, noun)
     if result.count == 0:
         return f"No model of up to {size} fits {response}: it takes more to explain it."
     if result.sizes[0]:
-        return f"Even the model with no variable fits {response}, so none is needed."
+        return f"Even the model with no {noun} fits {response}, so none is needed."
     parts = [_with_stand_ins(role) for role in result.roles]
     fit = (
         f"{counted(result.count, 'model')} of up to {size} {'fit' if result.count > 1 else 'fits'}"
     )
     if not parts:
-        return f"{fit} {response}, and no variable or small set of stand-ins is in all of them."
+        return f"{fit} {response}, and no {noun} or small set of stand-ins is in all of them."
     every = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
     return f"Every small model that fits {response} has {every}."
 
@@ -51,6 +52,7 @@ def promise(result: ModelSet) -> str:
             f"If no more than {size} matter, then in {level} of studies one of the models holds "
             "only variables that matter, so what they all need matters too."
         )
+    sentence = worded(sentence, result.data.noun)
     if "active" not in result.candidates:
         return sentence
     if (active := count_active(result.data)) > result.max_size:
@@ -74,7 +76,9 @@ def notes(result: ModelSet) -> list[str]:
     if result.data.mixed:
         said.append(RELATED)
     if not result.complete:
-        said.append("A variable whose effect is too weak to show may be missing from them all.")
+        said.append(
+            f"A {result.data.noun} whose effect is too weak to show may be missing from them all."
+        )
     shown = {name for model in result.minimal["variables"] for name in model}
     twins = result.candidates["identical_to"]
     if copies := [
@@ -90,7 +94,7 @@ def table(result: ModelSet) -> pd.DataFrame:
     """The models from which nothing can be dropped, best fit first."""
     rows = result.minimal.sort_values("explained", ascending=False, kind="stable")
     rows = rows.drop(columns="p_value") if (rows["p_value"] == 1).all() else rows
-    return rows.assign(variables=rows["variables"].map(lambda names: names or ("(no variable)",)))
+    return rows.assign(variables=rows["variables"].map(lambda names: names or ("(none)",)))
 
 
 def shares_table(result: ModelSet) -> pd.DataFrame:
@@ -137,6 +141,10 @@ def figure(result: ModelSet) -> go.Figure:
             hovertemplate="<b>%{customdata[0]}</b><br>Model %{x} explains %{customdata[1]:.1%}"
             "<extra></extra>",
         )
+    labels = [
+        marked_name(name, "significant" if row < needed else "not significant", active=active[name])
+        for row, name in enumerate(names)
+    ]
     return picture.update_layout(
         showlegend=True,
         xaxis={
@@ -145,18 +153,7 @@ def figure(result: ModelSet) -> go.Figure:
             "tickvals": np.arange(1, len(models) + 1, 1 + len(models) // 13),
             "showgrid": False,
         },
-        yaxis={
-            "tickvals": np.arange(len(names)),
-            "ticktext": [
-                marked_name(
-                    name, "significant" if row < needed else "not significant", active=active[name]
-                )
-                for row, name in enumerate(names)
-            ],
-            "range": [len(names) - 0.4, -0.6],
-            "showgrid": False,
-            "zeroline": False,
-        },
+        yaxis=row_axis(labels),
     )
 
 
@@ -171,7 +168,7 @@ def substitutes_map(result: ModelSet) -> go.Figure:
     picture.add_heatmap(
         z=cells.to_numpy(),
         zmin=0,
-        colorscale=[(0, _CLEAR), (1, palette.SIGNIFICANT)],
+        colorscale=[(0, palette.tint(palette.SIGNIFICANT, 0.04)), (1, palette.SIGNIFICANT)],
         colorbar={"tickformat": ".0%", "thickness": 10},
         xgap=2,
         ygap=2,

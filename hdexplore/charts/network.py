@@ -15,19 +15,26 @@ from hdexplore.methods.networks.network import NETWORK_METHODS, Network
 
 _NAMED = 60  # With more nodes than this, only those that stand out carry their names.
 _SIGNS = {
-    1: ("Rise together", palette.CORRELATION[-1][1], "solid"),
-    -1: ("One falls as the other rises", palette.CORRELATION[0][1], "dash"),
+    1: ("Rise together", palette.POSITIVE, "solid"),
+    -1: ("One falls as the other rises", palette.NEGATIVE, "dash"),
 }
 _ENDS = ["source", "target"]
 _LOOSE = 8  # nodes with no line
-_ALIKE = 0.7  # a correlation
+_ALIKE = (0.3, 0.7)  # the bounds of a correlation that is worth a dotted line
 _WIDTHS = (1.5, 3, 4.5, 6)
 
 
 def answer(network: Network) -> str:
     edges, nodes = network.edges, counted(len(network.nodes), network.data.noun)
     if edges.empty:
-        return f"No two of these {nodes} can be shown to be linked directly, given the others."
+        none = f"of these {nodes} can be shown to be linked directly, given the others."
+        if (alike := _merely_correlated(network)).empty:
+            return f"No two {none}"
+        source, target = map(short, alike[_ENDS].iloc[0])
+        return (
+            f"No two {none} Some are correlated, {source} and {target} most, but that could all "
+            "pass through the others."
+        )
     source, target = (short(name) for name in edges.iloc[0, :2])
     if len(edges) == 1:
         return f"Of these {nodes}, {source} and {target} are linked directly, given the others."
@@ -42,14 +49,15 @@ def promise(network: Network) -> str:
     rate = f"This method draws a false edge in at most {share} of studies."
     if network.adjustment == "benjamini-yekutieli":
         rate = f"On average, at most {share} of the edges that this method draws are false."
-    rate = verdicts.withdrawal(NETWORK_METHODS[network.method], lam_given=False) or rate
-    return f"{rate} An edge is no cause: a variable left out could explain it."
+    noun = network.data.noun
+    rate = verdicts.withdrawal(NETWORK_METHODS[network.method], lam_given=False, noun=noun) or rate
+    return f"{rate} An edge is no cause: a {noun} left out could explain it."
 
 
 def neighbourhood(network: Network, name: str) -> str:
     """The direct links of one node."""
     linked = _neighbours(network.edges, name)
-    return f"{short(name)} is linked directly to {listing(linked, 8) or 'no other variable'}."
+    return f"{short(name)} is linked directly to {listing(linked, 8) or 'no other'}."
 
 
 def notes(network: Network) -> list[str]:
@@ -64,13 +72,17 @@ def notes(network: Network) -> list[str]:
         "pair of them stands out."
     )
     assumes = NETWORK_METHODS[network.method].assumes
-    return [size[network.model], absent, *(note for note in network.notes if note != assumes)]
+    ours = [absent] if network.edges.empty else [size[network.model], absent]
+    return [
+        *(verdicts.worded(sentence, network.data.noun) for sentence in ours),
+        *(note for note in network.notes if note != assumes),
+    ]
 
 
 def edge_table(network: Network, closest: int = 5) -> pd.DataFrame:
     """The edges, or else the pairs that came closest, as a reader's table."""
     edges = network.edges
-    pairs = network.pairs.head(closest)[list(edges)] if edges.empty else edges
+    pairs = network.pairs.head(closest)[[*edges, "correlation"]] if edges.empty else edges
     return pairs.rename(columns={"source": "variable", "target": "linked_to"})
 
 
@@ -92,9 +104,9 @@ def network_graph(
     if len(alike):
         figure.add_scatter(
             **_segments(places[ends[:, len(edges) :]]),
-            name="Correlated, no direct link shown",
-            line={"color": palette.NOT_SIGNIFICANT, "dash": "dot", "width": 1},
-            opacity=0.7 if focus is None else 0.2,
+            name=f"Correlated (|r| ≥ {_least_correlation(network):g}), no direct link shown",
+            line={"color": palette.NOT_SIGNIFICANT, "dash": "dot", "width": 1.5},
+            opacity=0.9 if focus is None else 0.2,
         )
     near = np.asarray(np.asarray(names == focus)[direct].any(axis=0) | (focus is None))
     _draw_edges(figure, edges.assign(near=near), places[direct], network.strength)
@@ -110,7 +122,9 @@ def network_graph(
     )
     _draw_nodes(figure, nodes)
     if len(loose) > _LOOSE:
-        note = f"Not drawn: {counted(len(loose) - _LOOSE, 'more variable')} with no link"
+        note = (
+            f"Not drawn: {counted(len(loose) - _LOOSE, f'more {network.data.noun}')} with no link"
+        )
         figure.add_annotation(text=note, x=0, y=0, xref="paper", yref="paper", showarrow=False)
     side = max(0.4 + 0.08 * width, 2 - width / 2)
     return figure.update_layout(
@@ -126,7 +140,13 @@ def _merely_correlated(network: Network) -> pd.DataFrame:
     ends = nodes.get_indexer(pd.Index(pairs[_ENDS].to_numpy().ravel())).reshape(-1, 2).T
     part = components(len(nodes), *ends[:, pairs["p_adjusted"] <= network.alpha])
     size = pairs["correlation"].abs() * (part[ends[0]] != part[ends[1]])
-    return pairs.reindex(size[size >= _ALIKE].nlargest(2 * len(nodes)).index)
+    return pairs.reindex(size[size >= _least_correlation(network)].nlargest(2 * len(nodes)).index)
+
+
+def _least_correlation(network: Network) -> float:
+    """About the largest that chance gives among so many pairs, by Fisher's z."""
+    chance = np.tanh(np.sqrt(2 * np.log(network.family) / (network.data.n - 3)))
+    return round(float(np.clip(chance, *_ALIKE)), 2)
 
 
 def _draw_nodes(figure: go.Figure, nodes: pd.DataFrame) -> None:

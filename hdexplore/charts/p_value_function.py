@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from hdexplore.charts import palette
-from hdexplore.charts.layout import blank, wrapped
+from hdexplore.charts.layout import blank, effect_axis
 
 
 def p_value_chart(
@@ -42,11 +42,7 @@ def p_value_chart(
         )
     figure.add_hline(1 - level, line={"color": palette.NOT_SIGNIFICANT, "dash": "dash", "width": 1})
     figure.update_layout(
-        xaxis={
-            "title": wrapped(axis_title),
-            "zeroline": True,
-            "zerolinecolor": palette.NOT_SIGNIFICANT,
-        },
+        xaxis=effect_axis(axis_title),
         yaxis={"title": "p-value", "range": [0, 1.03]},
     )
     return figure

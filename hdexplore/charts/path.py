@@ -13,6 +13,7 @@ from hdexplore.arrays import Floats
 from hdexplore.charts.verdicts import with_alleles
 from hdexplore.data.twins import find_twins
 from hdexplore.data.wording import short
+from hdexplore.methods.catalogue import ESTIMATORS
 from hdexplore.methods.survival import Cox
 
 if TYPE_CHECKING:
@@ -63,7 +64,9 @@ def path_payload(
         truth = {"count": len(set(effect.values())), "entered": effects}
     return {
         "estimator": estimator,
+        "title": f"{ESTIMATORS[estimator].title} path for {short(data.response)}",
         "p": data.p,
+        "noun": data.noun,
         "response": short(data.response),
         "binary": data.family == "binomial",
         "measure": "variance" if data.family == "gaussian" else "deviance",

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from hdexplore.arrays import Floats
 from hdexplore.charts import palette
-from hdexplore.charts.layout import blank, label, marked_name, wrapped
-from hdexplore.charts.verdicts import effect_unit
+from hdexplore.charts.forest import axis_ends, finite_with_zero
+from hdexplore.charts.layout import blank, effect_axis, label, marked_name, row_axis
+from hdexplore.charts.verdicts import effect_unit, worded
 from hdexplore.data.wording import counted, listing, percent, short
 from hdexplore.methods.selection.post_selection import PostSelection
 from hdexplore.methods.selection.selection_methods import POST_SELECTION_METHODS, RELATED
@@ -20,14 +20,14 @@ _EFFECTS = ["estimate", "ci_low", "ci_high", "naive_estimate", "naive_low", "nai
 
 def answer(result: PostSelection) -> str:
     """How many picks hold up, beside how many a naive fit would claim."""
-    rows, response = table(result), short(result.data.response)
+    rows, response, noun = table(result), short(result.data.response), result.data.noun
     if rows.empty:
-        return f"The Lasso picks no variable to explain {response}, so there is nothing to measure."
+        return f"The Lasso picks no {noun} to explain {response}, so there is nothing to measure."
     held = rows.index[rows["verdict"] != "not significant"]
     naive = np.count_nonzero(rows["naive_p_value"] <= 1 - result.level)
     verdict = f"{listing(held) or 'none'} {'are' if len(held) > 1 else 'is'} significant"
     return (
-        f"The Lasso picks {counted(len(rows), 'variable')} to explain {response}. Allowing for "
+        f"The Lasso picks {counted(len(rows), noun)} to explain {response}. Allowing for "
         f"that, {verdict} in their model, where a naive fit would claim {naive or 'none'}."
     )
 
@@ -35,10 +35,11 @@ def answer(result: PostSelection) -> str:
 def promise(result: PostSelection) -> str:
     """What the intervals cover, and how they fared if the truth is known."""
     rows, level = result.table, percent(result.level)
-    sentence = (
+    sentence = worded(
         f"{'About ' * result.approximate}{level} of such intervals cover the variable's "
         "coefficient in the model of the picked variables. That is its own effect only if no "
-        "variable that matters was left out."
+        "variable that matters was left out.",
+        result.data.noun,
     )
     if "target" not in rows or rows.empty:
         return sentence
@@ -48,7 +49,8 @@ def promise(result: PostSelection) -> str:
 
 
 def notes(result: PostSelection) -> list[str]:
-    said = [POST_SELECTION_METHODS[result.method].assumes, *result.notes]
+    noun = result.data.noun
+    said = [worded(POST_SELECTION_METHODS[result.method].assumes, noun), *result.notes]
     if result.data.mixed:
         said.append(RELATED)
     if result.approximate:
@@ -59,8 +61,8 @@ def notes(result: PostSelection) -> list[str]:
     if np.isinf(result.table[["ci_low", "ci_high"]]).any(axis=None):
         said.append("An interval without an end means that the data do not limit it on that side.")
     if len(result.table) > _MOST_DRAWN:
-        said.append(f"The chart has the first {_MOST_DRAWN} variables.")
-    return [*said, "Variables that were not picked get no statement."]
+        said.append(f"The chart has the first {_MOST_DRAWN} {noun}s.")
+    return [*said, f"{noun.title()}s that were not picked get no statement."]
 
 
 def table(result: PostSelection) -> pd.DataFrame:
@@ -79,10 +81,9 @@ def figure(result: PostSelection) -> go.Figure:
     judged = table(result).head(_MOST_DRAWN)
     rows = result.table.loc[judged.index].filter(_EFFECTS).mul(result.scale[judged.index], axis=0)
     # One very long interval must not squeeze the rest, so it runs off the axis.
-    core = _finite(rows.drop(columns=["ci_low", "ci_high"]))
+    core = finite_with_zero(rows.drop(columns=["ci_low", "ci_high"]))
     span = np.ptp(core) or 1.0
-    every = np.clip(_finite(rows), core.min() - span / 2, core.max() + span / 2)
-    low, high = every.min() - span / 20, every.max() + span / 20
+    low, high = axis_ends(finite_with_zero(rows).clip(core.min() - span / 2, core.max() + span / 2))
     rows = rows.assign(row=np.arange(len(rows)), name=[label(name) for name in rows.index])
     picture = blank(130 + _ROW_PIXELS * len(rows))
 
@@ -132,27 +133,9 @@ def figure(result: PostSelection) -> go.Figure:
             hovertemplate="True value %{x:.3g}<extra></extra>",
         )
     active = result.table.get("active", pd.Series(False, result.table.index))
-    return picture.update_layout(
-        xaxis={
-            "title": wrapped(f"Change in {effect_unit(result.data)} per standard deviation"),
-            "range": [low, high],
-            "showgrid": True,
-            "zeroline": True,
-            "zerolinecolor": palette.NOT_SIGNIFICANT,
-        },
-        yaxis={
-            "tickvals": rows["row"],
-            "ticktext": [
-                marked_name(str(name), verdict, active=bool(active[str(name)]))
-                for name, verdict in judged["verdict"].items()
-            ],
-            "range": [len(rows) - 0.4, -0.6],
-            "showgrid": False,
-            "zeroline": False,
-        },
-    )
-
-
-def _finite(effects: pd.DataFrame) -> Floats:
-    values = effects.to_numpy(np.float64)
-    return np.append(values[np.isfinite(values)], 0)
+    names = [
+        marked_name(str(name), verdict, active=bool(active[str(name)]))
+        for name, verdict in judged["verdict"].items()
+    ]
+    title = f"Change in {effect_unit(result.data)} per standard deviation"
+    return picture.update_layout(xaxis=effect_axis(title, (low, high)), yaxis=row_axis(names))

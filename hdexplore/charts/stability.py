@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from hdexplore.charts import palette
 from hdexplore.charts.layout import blank, label, marked_name
+from hdexplore.charts.verdicts import worded
 from hdexplore.data.wording import counted, listing, percent, short
 from hdexplore.methods.selection.selection_methods import (
     RELATED,
@@ -27,12 +28,12 @@ def answer(result: StabilitySelection) -> str:
     chosen, response = rows[rows["selected"]], short(result.data.response)
     doubtful = rows.index[rows["stable"] & ~rows["selected"]]
     if len(chosen) == len(doubtful) == 0:
-        sentence = f"No variable is picked to explain {response} in {often}."
+        sentence = f"No {result.data.noun} is picked to explain {response} in {often}."
         if len(rows) == 0:
             return sentence
         first = percent(rows["frequency"].iloc[0])
         return f"{sentence} The closest is {short(rows.index[0])}, with {first}."
-    could = "but other variables could take"
+    could = f"but other {result.data.noun}s could take"
     if len(chosen) == 0:
         verb, their = ("is", "its") if len(doubtful) == 1 else ("are", "their")
         picked = f"{listing(doubtful)} {verb} picked to explain {response} in {often}"
@@ -51,13 +52,14 @@ def answer(result: StabilitySelection) -> str:
 
 def promise(result: StabilitySelection) -> str:
     """The error rate, and how the selection compares with the truth if that is known."""
-    method, rows = STABILITY_METHODS[result.method], result.table
+    method, rows, noun = STABILITY_METHODS[result.method], result.table, result.data.noun
     sentence = (
-        "On average over studies, the number of selected variables without an effect is at most "
+        f"On average over studies, the number of selected {noun}s without an effect is at most "
         f"{result.expected_false:.3g}."
     )
     if not method.vouched:
-        sentence = f"The bound on false selections is {result.expected_false:.3g}. {method.assumes}"
+        assumes = worded(method.assumes, noun)
+        sentence = f"The bound on false selections is {result.expected_false:.3g}. {assumes}"
     if "active" not in rows:
         return sentence
     chosen, active = rows[rows["selected"]], count_active(result.data)
@@ -69,11 +71,11 @@ def promise(result: StabilitySelection) -> str:
 def notes(result: StabilitySelection) -> list[str]:
     how = (
         f"The Lasso ran on {2 * result.pairs:,} half-samples, and picked up to "
-        f"{counted(result.q, 'variable')} in each."
+        f"{counted(result.q, result.data.noun)} in each."
     )
     advice = (
-        "Correlated variables share their votes, so a tight group can fall short although it "
-        "matters. The hierarchical test finds such groups."
+        f"Correlated {result.data.noun}s share their votes, so a tight group can fall short "
+        "although it matters. The hierarchical test finds such groups."
     )
     return [how, *result.notes, *[RELATED] * result.data.mixed, advice]
 
@@ -147,7 +149,7 @@ def figure(result: StabilitySelection) -> go.Figure:
     return picture.update_layout(
         showlegend=True,
         xaxis={
-            "title": "Variables that the Lasso may pick",
+            "title": f"{result.data.noun.title()}s that the Lasso may pick",
             "range": [0, result.q],
             "dtick": 1 if result.q < 8 else None,
             "showgrid": False,

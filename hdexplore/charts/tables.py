@@ -73,7 +73,13 @@ HEADINGS = {
     "linked_to": "Linked to",
     "partial_correlation": "Partial correlation",
     "coupling": "Coupling",
+    "correlation": "Correlation",
 }
+
+
+def headings(noun: str) -> dict[str, str]:
+    """`HEADINGS` with the data's own word for a variable."""
+    return HEADINGS | {"variable": noun.capitalize(), "variables": f"{noun.capitalize()}s"}
 
 
 def flat(table: pd.DataFrame, most: int | None = None) -> pd.DataFrame:

@@ -18,15 +18,20 @@ _LEAST_SQUARES = Choice(
 )
 
 
+def worded(sentence: str, noun: str) -> str:
+    """One of our fixed sentences, with the data's own word for a variable. It holds no names."""
+    return sentence.replace("variable", noun).replace("Variable", noun.capitalize())
+
+
 def interval_method(fit: hd.Intervals) -> Choice:
     """The method that gave the intervals, which the default picks to suit the data."""
     return _LEAST_SQUARES if fit.least_squares else INTERVAL_METHODS[fit.method]
 
 
-def withdrawal(method: Choice, *, lam_given: bool) -> str:
+def withdrawal(method: Choice, *, lam_given: bool, noun: str = "variable") -> str:
     """Why no error rate is promised; nothing if one is."""
     if not method.vouched:
-        return f"No error rate is promised for “{method.title}”. {method.assumes}"
+        return f"No error rate is promised for “{method.title}”. {worded(method.assumes, noun)}"
     if lam_given:
         return "No error rate is promised: the λ is yours, and could have been chosen to suit."
     return ""
@@ -38,30 +43,32 @@ def interval_promise(fit: hd.Intervals, alpha: float) -> str:
     promise = f"This method reports a false {noun} in at most {share} of studies."
     if fit.adjustment == "benjamini-yekutieli":
         promise = f"On average, at most {share} of the {noun}s that this method reports are false."
-    return withdrawal(interval_method(fit), lam_given=fit.lam_given) or promise
+    return withdrawal(interval_method(fit), lam_given=fit.lam_given, noun=noun) or promise
 
 
 def group_promise(test: hd.HierarchicalTest) -> str:
     """The error rate of the findings, or why none is promised."""
     proviso = ", if your grouping was made without looking at the response" * bool(test.tree.labels)
-    return withdrawal(HIERARCHY_METHODS[test.method], lam_given=test.lam_given) or (
+    method = HIERARCHY_METHODS[test.method]
+    return withdrawal(method, lam_given=test.lam_given, noun=test.data.noun) or (
         f"This method reports a false group in at most {percent(test.alpha)} of studies{proviso}."
     )
 
 
 def interval_notes(fit: hd.Intervals) -> list[str]:
     adjustment = f", adjusted by {ADJUSTMENTS[fit.adjustment].title}"
-    return _notes(interval_method(fit), adjustment, fit.notes)
+    return _notes(interval_method(fit), adjustment, fit)
 
 
 def group_notes(test: hd.HierarchicalTest) -> list[str]:
-    return _notes(HIERARCHY_METHODS[test.method], "", test.notes)
+    return _notes(HIERARCHY_METHODS[test.method], "", test)
 
 
-def _notes(method: Choice, detail: str, notes: tuple[str, ...]) -> list[str]:
+def _notes(method: Choice, detail: str, result: hd.Intervals | hd.HierarchicalTest) -> list[str]:
     """The method and the result's notes. What it assumes is here unless `withdrawal` says it."""
-    named = f"Method: {method.title}{detail}. {method.assumes * method.vouched}"
-    return [named, *(note for note in notes if note != method.assumes)]
+    assumes = worded(method.assumes, result.data.noun)
+    named = f"Method: {method.title}{detail}. {assumes * method.vouched}"
+    return [named, *(note for note in result.notes if note != method.assumes)]
 
 
 def effect_unit(data: hd.Dataset) -> str:
@@ -108,8 +115,8 @@ def disagreements(fit: hd.Intervals, test: hd.HierarchicalTest) -> list[str]:
     if only_together:
         sentences.append(
             f"Hierarchy finds {counted(len(only_together), 'group')} with no member that is "
-            "significant on Intervals. Correlated variables can stand in for each other, so the "
-            "data can show that one of them matters without showing which."
+            f"significant on Intervals. Correlated {test.data.noun}s can stand in for each other, "
+            "so the data can show that one of them matters without showing which."
         )
     return sentences
 
@@ -132,12 +139,12 @@ def empty_result(data: hd.Dataset, detectable: float) -> list[str]:
     """What it means that nothing was found."""
     unit = effect_unit(data)
     reach = (
-        "A typical variable would have been found four times in five if one standard deviation of "
-        f"it moved {unit} by {detectable:.2g}; smaller effects are easily missed."
+        f"A typical {data.noun} would have been found four times in five if one standard deviation "
+        f"of it moved {unit} by {detectable:.2g}; smaller effects are easily missed."
     )
     return [
         f"It does not show that nothing matters. {reach if isfinite(detectable) else ''}",
         "More samples help most: four times as many find effects half as large. It also helps "
-        "to add covariates that explain some of the response, or to keep fewer variables, chosen "
-        "without looking at the response.",
+        f"to add covariates that explain some of the response, or to keep fewer {data.noun}s, "
+        "chosen without looking at the response.",
     ]

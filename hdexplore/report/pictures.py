@@ -12,8 +12,8 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 
 from hdexplore.charts import bundle, dendrogram
-from hdexplore.charts.colours import PALETTES
 from hdexplore.charts.forest import forest_plot, rows_to_draw
+from hdexplore.charts.palette import PALETTES
 from hdexplore.charts.verdicts import effect_unit, judged
 from hdexplore.data.wording import percent
 from hdexplore.methods.correlation import correlations

@@ -15,24 +15,15 @@ def lead(reading: checks.Reading) -> None:
     text.lead(reading.answer, f"{reading.advice} {reading.caveat}".strip())
 
 
-def choice(label: str, analysis: str, name: str, titles: dict[str, str]) -> str:
-    bound = controls.bound(analysis, name)
-    return str(st.selectbox(label, list(titles), format_func=titles.__getitem__, **bound))
-
-
 def residuals() -> None:
-    data, alpha, opening = state.data(), state.alpha(), st.container()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        axis = st.container()
-        with st.popover("Settings", icon=":material/tune:"), st.container(width=controls.WIDTH):
-            method = choice("Method", "residuals", "method", controls.titles(RESIDUAL_METHODS))
-            group = controls.variables(
-                "Also test a group", "Choose its variables", "residuals", "group"
-            )
-    with opening:
-        tests = waiting.result(compute.residual_tests(data, alpha, group=group, method=method))
-        lead(checks.of_residuals(tests, alpha))
-    against = axis.selectbox("Draw the residuals against", check_plots.residual_axes(tests, alpha))
+    data, alpha = state.data(), state.alpha()
+    with controls.panel():
+        method = controls.pick("Method", "residuals", "method", controls.titles(RESIDUAL_METHODS))
+        group = controls.variables("Also test a group", "Choose its members", "residuals", "group")
+    tests = waiting.result(compute.residual_tests(data, alpha, group=group, method=method))
+    lead(checks.of_residuals(tests, alpha))
+    axes = check_plots.residual_axes(tests, alpha)
+    against = st.selectbox("Draw the residuals against", axes, width=controls.WIDTH)
 
     plots = {"The residuals and their local mean": check_plots.residual_plot(tests, against)}
     if data.family == "gaussian":
@@ -42,10 +33,10 @@ def residuals() -> None:
     ):
         with column:
             figures.show(figure, alt=alt)
+    text.notes(checks.residual_notes(tests))
     st.subheader("Can anything predict the residuals?", anchor=False)
     table = checks.residual_table(tests, alpha)
     tables.show(table, alt="The residual tests", file_name="residual_tests.csv")
-    text.notes(checks.residual_notes(tests))
 
 
 def missing_values() -> None:
@@ -55,7 +46,7 @@ def missing_values() -> None:
         if not gappy:
             lead(checks.NO_GAPS)
             return
-    usual = "Those closest to the strongest variables"
+    usual = f"Those closest to the strongest {data.noun}s"
     chosen = controls.among(
         "Columns whose gaps are varied", gappy, "missing", "columns", placeholder=usual
     )
@@ -74,7 +65,7 @@ def missing_values() -> None:
         "and the line covers all the intervals."
     )
     text.notes(result.notes)
-    st.subheader("Variables", anchor=False)
+    st.subheader(f"{data.noun.title()}s", anchor=False)
     tables.show(result.table, alt="The estimates under the fills", file_name="missing_values.csv")
     st.subheader("Fills", anchor=False)
     tables.show(checks.fill_table(result), alt="The fills of each column")
@@ -84,7 +75,7 @@ def design() -> None:
     data, opening = state.data(), st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         named = controls.variables(
-            "Suppose that these matter", "The strongest variables", "design", "support"
+            "Suppose that these matter", f"The strongest {data.noun}s", "design", "support"
         )
         use_truth = data.truth is not None and st.toggle(
             "Use the true effects",

@@ -25,7 +25,7 @@ def p_value_function(fits: Sequence[hd.Intervals], names: Sequence[str]) -> None
         return
     data = state.data()
     with section:
-        name = st.selectbox("Variable", names, width=controls.WIDTH)
+        name = st.selectbox(data.noun.title(), names, width=controls.WIDTH)
         fit = next(fit for fit in fits if name in fit.table.index)
         (shown,) = verdicts.with_alleles(data, [name])
         figure = p_value_chart(
@@ -38,7 +38,7 @@ def p_value_function(fits: Sequence[hd.Intervals], names: Sequence[str]) -> None
         st.caption(
             "The p-value function: the higher the curve, the better that value fits. Where it is "
             f"above the dashed line lies the {percent(fit.level)} interval of this one "
-            "variable. It is not adjusted for the number of variables."
+            f"{data.noun}. It is not adjusted for the number of {data.noun}s."
         )
 
 
@@ -54,7 +54,7 @@ def effective_tests(fit: hd.Intervals) -> None:
             )
             st.caption(
                 "This is the effective number of tests, found by simulation. The further it is "
-                "below the number of variables, the more Westfall-Young gains on Holm."
+                "below the number of tests, the more Westfall-Young gains on Holm."
             )
 
 
@@ -73,7 +73,9 @@ def named_group() -> None:
             with st.container(key="group-answer", gap="xsmall"):
                 st.markdown(text.plain(_group_answer(data, result)))
                 statistic = GROUP_STATISTICS[result.statistic]
-                if reason := verdicts.withdrawal(statistic, lam_given=result.lam_given):
+                if reason := verdicts.withdrawal(
+                    statistic, lam_given=result.lam_given, noun=data.noun
+                ):
                     st.caption(reason)
                 text.notes([note for note in result.notes if note != statistic.assumes])
 
@@ -83,7 +85,7 @@ def _group_answer(data: hd.Dataset, result: hd.GroupTestResult) -> str:
     group = "The group of " * (len(result.variables) > 1) + listing(result.variables)
     sentence = (
         f"{group} is {'' if significant else 'not '}significantly "
-        f"linked to {short(data.response)}, allowing for all other variables "
+        f"linked to {short(data.response)}, allowing for all other {data.noun}s "
         f"(p = {result.p_value:.2g})."
     )
     if data.truth is None:

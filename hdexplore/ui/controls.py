@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from hdexplore.charts.verdicts import worded
 from hdexplore.data.grouping import read_grouping
 from hdexplore.data.wording import percent
 from hdexplore.errors import DataError
 from hdexplore.methods import catalogue
 from hdexplore.methods.catalogue import Choice
-from hdexplore.ui import search, settings, state, text
+from hdexplore.ui import frame, search, settings, state, text
 
 WIDTH = 380
 _AUTOMATIC = "automatic"
@@ -44,6 +46,31 @@ def bound(
     return {"key": key, "on_change": keep}
 
 
+def view(label: str, titles: Mapping[str, str], analysis: str, name: str) -> str:
+    """A switch beside the page's title, among the values of a setting."""
+    chosen = frame.heading().segmented_control(
+        label,
+        list(titles),
+        format_func=titles.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **bound(analysis, name),
+    )
+    return str(chosen)
+
+
+def panel() -> DeltaGenerator:
+    """The page's Settings. They open beside its title, where a new result does not move them."""
+    button = frame.heading().popover("Settings", icon=":material/tune:")
+    return button.container(width=WIDTH)
+
+
+def pick(label: str, analysis: str, name: str, titles: Mapping[str, str]) -> str:
+    """A list of the values of a setting, under their `titles`."""
+    tied = bound(analysis, name)
+    return str(st.selectbox(label, list(titles), format_func=titles.__getitem__, **tied))
+
+
 def titles(choices: Mapping[str, Choice]) -> dict[str, str]:
     """What each choice is called in a list of them."""
     return {
@@ -66,7 +93,7 @@ def choose(
             format_func=titles(choices).__getitem__,
             **bound(analysis, name, stand_ins),
         )
-        st.caption(choices[chosen].assumes)
+        st.caption(worded(choices[chosen].assumes, state.data().noun))
 
 
 def _choose_or_leave(
@@ -79,17 +106,6 @@ def _choose_or_leave(
 
 def _sentence(choice: Choice) -> str:
     return f"{choice.title}: {choice.assumes[0].lower()}{choice.assumes[1:]}"
-
-
-def estimator() -> None:
-    st.segmented_control(
-        "Estimator",
-        catalogue.ESTIMATORS,
-        format_func=lambda key: catalogue.ESTIMATORS[key].title,
-        required=True,
-        label_visibility="collapsed",
-        **bound("path", "estimator"),
-    )
 
 
 def intervals() -> None:
@@ -106,7 +122,7 @@ def intervals() -> None:
     )
     st.toggle(
         "Simultaneous intervals",
-        help="Wider intervals, whose level holds for all variables at once.",
+        help="Wider intervals, whose level holds for all of them at once.",
         **bound("intervals", "simultaneous"),
     )
 
@@ -131,7 +147,7 @@ def hierarchy() -> None:
 
 
 def _upload_grouping() -> None:
-    key = state.data_key("grouping")
+    key, noun = state.data_key("grouping"), state.data().noun
 
     def read() -> None:
         if (file := st.session_state[key]) is None:
@@ -149,8 +165,8 @@ def _upload_grouping() -> None:
             max_upload_size=_GROUPING_MEGABYTES,
         )
         st.caption(
-            "A CSV or TSV file with two columns: a variable, then its group, such as a pathway or "
-            "a chromosome. A variable may be in several groups."
+            f"A CSV or TSV file with two columns: a {noun}, then its group, such as a pathway or "
+            f"a chromosome. A {noun} may be in several groups."
         )
     if problem := st.session_state.pop("grouping_problem", None):
         st.error(text.plain(f"{problem} The tree is unchanged."), icon=":material/error:")
@@ -172,6 +188,7 @@ def among(label: str, options: list[str], analysis: str, name: str, **more: Any)
 
 
 def named_group() -> None:
-    variables("Variables of the group", "Add a variable to the group", "group", "variables")
+    noun = state.data().noun
+    variables(f"{noun.title()}s of the group", f"Add a {noun} to the group", "group", "variables")
     with st.container(width=WIDTH):
         choose("Statistic", "group", "statistic", catalogue.GROUP_STATISTICS)

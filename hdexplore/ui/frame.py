@@ -33,9 +33,11 @@ def show(sections: Mapping[str, Sequence[st.Page]]) -> None:
     links.mend_history()
     state.begin()
     st.session_state.pages = {each.url_path: each for part in sections.values() for each in part}
-    st.session_state.heading = st.container(horizontal=True, vertical_alignment="center")
-    with heading():
+    with st.container(horizontal=True, vertical_alignment="center", key="heading"):
         st.title(page.title, anchor=False)
+        st.session_state.heading = st.container(
+            horizontal=True, vertical_alignment="center", width="content"
+        )
         if following := _NEXT.get(page.url_path):
             arrow = ":material/arrow_forward:"
             st.page_link(state.page(following), icon=arrow, icon_position="right")
@@ -51,7 +53,7 @@ def show(sections: Mapping[str, Sequence[st.Page]]) -> None:
 
 
 def heading() -> DeltaGenerator:
-    """The row of the page's title, which has room for a few widgets."""
+    """The place beside the page's title, for its choice of view and its Settings."""
     return cast(DeltaGenerator, st.session_state.heading)
 
 

@@ -57,7 +57,7 @@ def choose() -> PlanSettings:
             width=124,
             **form.field("power"),
         )
-        with st.popover("Settings", icon=":material/tune:"), st.container(width=controls.WIDTH):
+        with controls.panel():
             values["repeats"] = st.number_input(
                 "Repeats near the answer",
                 FEWEST_REPEATS,

@@ -20,6 +20,6 @@ def explain_empty(detectable: float, closest: pd.DataFrame) -> None:
     planning.offer_loaded_data()
     question = "How many samples would it take? Ask the Planner"
     st.page_link(state.page("planner"), label=question, icon=":material/arrow_forward:")
-    st.caption("These variables came closest. None of them is significant.")
+    st.caption(f"These {state.data().noun}s came closest. None of them is significant.")
     table = closest[["p_value", "p_adjusted"]].assign(verdict="not significant")
     tables.show(table.rename_axis("variable"), alt="The variables that came closest")

@@ -1,23 +1,24 @@
 """Choose several responses to analyse side by side."""
 
+from dataclasses import replace
+
 import streamlit as st
 
-from hdexplore.data import Dataset
-from hdexplore.ui import settings
+from hdexplore.compute.datasets import shared_roles
+from hdexplore.data import Dataset, Origin
+from hdexplore.ui import settings, state
 
 _FIRST_CHOSEN = 3
 
 
 def choose(data: Dataset) -> tuple[str, ...]:
-    """The data's own response, and then any others that the visitor picks from its files.
-
-    Every page that draws this shows the same choice.
-    """
+    """The data's own response, and then any others that the visitor picks from its files."""
     others = [name for name in data.traits or () if name != data.response]
     if not others:
         return (data.response,)
     kept, key = settings.of("many")["responses"], "many-responses"
-    shown = others[:_FIRST_CHOSEN] if kept is None else [name for name in kept if name in others]
+    first = others if data.genotypes is None else others[:_FIRST_CHOSEN]
+    shown = first if kept is None else [name for name in kept if name in others]
     if st.session_state.get(key) != shown:
         st.session_state[key] = shown
     chosen = st.multiselect(
@@ -25,8 +26,16 @@ def choose(data: Dataset) -> tuple[str, ...]:
         others,
         key=key,
         on_change=lambda: settings.of("many").update(responses=st.session_state[key]),
-        help="The Many responses page analyses each with the same covariates.",
+        help="Each is analysed with the same covariates.",
         placeholder="None",
         filter_mode="contains",
     )
     return (data.response, *chosen)
+
+
+def origin() -> Origin | None:
+    """How a script reads the present data for many responses, if it can."""
+    source = state.loaded().origin
+    if source and source.kind == "file":
+        return replace(source, settings=shared_roles(source.settings))
+    return None if state.data().genotypes is None else source

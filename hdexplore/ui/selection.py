@@ -1,7 +1,6 @@
-"""The three views of the Selection page. Each puts its widgets in `panel`."""
+"""The three views of the Selection page. Each has its settings, an answer, a chart and a table."""
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 import hdexplore as hd
 from hdexplore.charts import model_sets, post_selection, stability
@@ -13,8 +12,8 @@ from hdexplore.methods.selection.confidence_set import LARGEST_SIZE
 from hdexplore.ui import controls, figures, settings, state, tables, text, waiting
 
 
-def stable_variables(panel: DeltaGenerator) -> None:
-    with panel:
+def stable_variables() -> None:
+    with controls.panel():
         controls.choose("Method", "stability", "method", methods.STABILITY_METHODS)
         controls.choose("Bound", "stability", "bound", methods.STABILITY_BOUNDS)
         for label, name, written in (
@@ -29,19 +28,19 @@ def stable_variables(panel: DeltaGenerator) -> None:
     text.lead(stability.answer(result), stability.promise(result))
     figures.show(stability.figure(result), alt="Stability paths")
     text.notes(stability.notes(result))
-    st.subheader("Variables that were picked", anchor=False)
+    st.subheader(f"{state.data().noun.title()}s that were picked", anchor=False)
     tables.show(stability.table(result), alt="Each variable's frequency", file_name="stability.csv")
     st.subheader("The three bounds", anchor=False)
     st.caption(
-        "Each limits the average number of stable variables among those that are picked no more "
-        "often than a typical one. A tighter bound lets the Lasso pick more."
+        f"Each limits the average number of stable {state.data().noun}s among those that are "
+        "picked no more often than a typical one. A tighter bound lets the Lasso pick more."
     )
     tables.show(stability.bounds_table(result), alt="The three bounds")
 
 
-def after_selection(panel: DeltaGenerator) -> None:
+def after_selection() -> None:
     data, method = state.data(), settings.of("post_selection")["method"]
-    with panel:
+    with controls.panel():
         controls.choose("Method", "post_selection", "method", methods.POST_SELECTION_METHODS)
     _stop_if_refused(methods.POST_SELECTION_METHODS[method])
     lam = state.lambda_for_tests()
@@ -55,18 +54,21 @@ def after_selection(panel: DeltaGenerator) -> None:
         st.caption("A naive fit uses all samples as if the model had been chosen in advance.")
     text.notes(post_selection.notes(result))
     if not result.table.empty:
-        st.subheader("Variables that were picked", anchor=False)
-        st.caption("In the data's own units. The adjustment is over the picked variables.")
+        st.subheader(f"{state.data().noun.title()}s that were picked", anchor=False)
+        st.caption(f"In the data's own units. The adjustment is over the picked {data.noun}s.")
         table = post_selection.table(result)
         tables.show(table, alt="Both intervals of each variable", file_name="after_selection.csv")
 
 
-def models(panel: DeltaGenerator) -> None:
+def models() -> None:
     data, method = state.data(), settings.of("model_set")["method"]
-    with panel:
+    with controls.panel():
         controls.choose("Method", "model_set", "method", methods.MODEL_SET_METHODS)
         size = st.slider(
-            "Most variables in a model", 1, LARGEST_SIZE, **controls.bound("model_set", "max_size")
+            f"Most {data.noun}s in a model",
+            1,
+            LARGEST_SIZE,
+            **controls.bound("model_set", "max_size"),
         )
     _stop_if_refused(methods.MODEL_SET_METHODS[method])
     chosen = {"method": method, "alpha": state.alpha(), "max_size": size}
@@ -81,7 +83,7 @@ def models(panel: DeltaGenerator) -> None:
         figures.show(model_sets.figure(result), alt="The simplest models that fit")
         st.caption(
             "Each column is a model that fits, and from which nothing can be dropped. Every model "
-            "in the set has a variable from each band."
+            f"in the set has a {data.noun} from each band."
         )
     text.notes(model_sets.notes(result))
     if telling:
@@ -104,7 +106,7 @@ def _terms(result: hd.ModelSet) -> None:
         return
     with st.expander("Squares and products"):
         st.caption(
-            "These have p < 0.01 beside their own variables, as one in a hundred does by chance. "
+            "These have p < 0.01 beside their own factors, as one in a hundred does by chance. "
             "Accept one only if its plot is convincing, and not the work of a few samples."
         )
         names = list(result.terms.index)

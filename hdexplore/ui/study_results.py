@@ -13,7 +13,6 @@ from hdexplore.charts.study_answers import (
     method_title,
     step_title,
 )
-from hdexplore.charts.tables import to_csv
 from hdexplore.compute import studies
 from hdexplore.experiments.measures import described
 from hdexplore.experiments.studies import Study
@@ -103,13 +102,8 @@ def show_table(study: Study) -> None:
     table = table.rename(columns=lambda key: (SETTING_TITLES | headings).get(key, key.capitalize()))
     tables.show(table.round(3), alt="The mean of each measure")
     with st.container(horizontal=True):
-        _download("Download CSV", summary, "summary.csv")
-        _download("Download every repeat", study.repeats, "repeats.csv")
-
-
-def _download(label: str, table: pd.DataFrame, name: str) -> None:
-    icon = ":material/download:"
-    st.download_button(label, lambda: to_csv(table), name, "text/csv", on_click="ignore", icon=icon)
+        tables.download("Download CSV", summary, "summary.csv")
+        tables.download("Download every repeat", study.repeats, "repeats.csv")
 
 
 def offer_repeat(source: Request[Study], study: Study) -> bool:

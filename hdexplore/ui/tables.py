@@ -5,45 +5,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import streamlit as st
-from streamlit.column_config import NumberColumn, TextColumn
+from streamlit.column_config import Column, NumberColumn
 
-from hdexplore.charts.tables import HEADINGS, flat, to_csv
+from hdexplore.charts.tables import flat, headings, to_csv
 from hdexplore.data import Dataset
 from hdexplore.data.wording import short
+from hdexplore.ui import state
 
 _PREVIEW_ROWS, _PREVIEW_VARIABLES = 100, 40
 _MOST_NAMES = 200
-_NUMBER = "%.3g"
-_STYLES = {
-    "variables": TextColumn(width=260),
-    "estimate": NumberColumn(format=_NUMBER),
-    "std_error": NumberColumn(format=_NUMBER),
-    "ci_low": NumberColumn(format=_NUMBER, help="The interval's lower end."),
-    "ci_high": NumberColumn(format=_NUMBER, help="The interval's upper end."),
-    "p_value": NumberColumn(format="%.2g", help="As if it were the only one tested."),
-    "p_adjusted": NumberColumn(
-        format="%.2g", help="Allows for all the tests. Compare this with α."
-    ),
-    "r_squared": NumberColumn(
-        format="%.3f", help="The share of the response's variation that is lost without the group."
-    ),
-    **{key: NumberColumn(format="localized") for key in ("position", "start", "end")},
-    **{key: NumberColumn(format="%.2g") for key in ("p_marginal", "p_overall")},
-    **{key: NumberColumn(format="%.2g") for key in ("p_rival", "naive_p_value")},
-    **{key: NumberColumn(format="%.2f") for key in ("frequency", "explained", "share")},
-    **{key: NumberColumn(format=_NUMBER) for key in ("naive_low", "naive_high", "target")},
-    **{key: NumberColumn(format=_NUMBER) for key in ("lowest", "highest", "irrepresentable")},
-    **{
-        key: NumberColumn(format=_NUMBER) for key in ("any_sign", "partial_correlation", "coupling")
-    },
-    "lasso": NumberColumn(format=_NUMBER),
-    "relaxed": NumberColumn(format=_NUMBER),
-    "ridge": NumberColumn(format=_NUMBER),
-    "standardised": NumberColumn(format=_NUMBER),
-    "truth": NumberColumn(format=_NUMBER),
-    "aliased_with": TextColumn(help="Variables that nearly reproduce this one."),
+_WIDEST, _LETTER_PIXELS = 400, 7
+_FORMATS = {
+    "r_squared": "%.3f",
+    **dict.fromkeys(("position", "start", "end"), "localized"),
+    **dict.fromkeys(("frequency", "explained", "share"), "%.2f"),
 }
-_COLUMNS = {key: {**_STYLES.get(key, {}), "label": label} for key, label in HEADINGS.items()}
+_HELP = {
+    "ci_low": "The interval's lower end.",
+    "ci_high": "The interval's upper end.",
+    "p_value": "As if it were the only one tested.",
+    "p_adjusted": "Allows for all the tests. Compare this with α.",
+    "r_squared": "The share of the response's variation that is lost without the group.",
+    "aliased_with": "Others that nearly reproduce this one.",
+}
 
 
 def show(
@@ -54,23 +38,41 @@ def show(
     The index is shown if it has a name. Tuples of names are joined, and blank columns hidden.
     With `p_values`, every column holds them.
     """
-    config: dict[str, Any] = {
-        str(name): NumberColumn(format="%.2g") for name in table if p_values
-    } | _COLUMNS
-    shown = flat(table, _MOST_NAMES)
+    shown, titles = flat(table, _MOST_NAMES), headings(state.data().noun)
+    config = {
+        key: _column(key, titles.get(key), shown[key], p_values=p_values)
+        for key in shown.columns
+        if p_values or key in titles
+    }
     filled = [column for column in shown.columns if not shown[column].eq("").all()]
     st.dataframe(
         shown, hide_index=True, column_order=filled, column_config=config, placeholder="", alt=alt
     )
     if file_name:
-        st.download_button(
-            "Download CSV",
-            lambda: to_csv(table),
-            file_name,
-            "text/csv",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        download("Download CSV", table, file_name)
+
+
+def _column(key: str, title: str | None, cells: "pd.Series[Any]", *, p_values: bool) -> Any:
+    if key in _FORMATS or pd.api.types.is_float_dtype(cells):
+        is_p_value = p_values or key.startswith("p_") or key.endswith("p_value")
+        form = _FORMATS.get(key, "%.2g" if is_p_value else "%.3g")
+        return NumberColumn(title, format=form, help=_HELP.get(key))
+    width = None
+    if key == "variables" and len(cells):  # Left to itself, a long list pushes the rest away.
+        width = min(_WIDEST, 80 + _LETTER_PIXELS * int(cells.str.len().max()))
+    return Column(title, width=width, help=_HELP.get(key))
+
+
+def download(label: str, table: pd.DataFrame, file_name: str) -> None:
+    """A button that saves a table as CSV."""
+    st.download_button(
+        label,
+        lambda: to_csv(table),
+        file_name,
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+    )
 
 
 def preview(corner: pd.DataFrame, whole: tuple[int, int], *, alt: str) -> None:

@@ -43,7 +43,7 @@ def choose() -> StudySettings:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         values = form.scenario(fixed=varied)
         steps = _sweep()
-        with st.popover("Settings", icon=":material/tune:"), st.container(width=controls.WIDTH):
+        with controls.panel():
             values["methods"] = st.multiselect(
                 "Methods", METHODS, format_func=method_title, **form.field("methods")
             )

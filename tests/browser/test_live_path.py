@@ -1,9 +1,11 @@
 import re
+from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
 
 import hdexplore as hd
+from hdexplore.charts import palette
 from tests.browser.screens import PathScreen
 
 
@@ -107,3 +109,14 @@ def test_a_binary_response_is_fitted_as_a_probability(visit, tmp_path):
     expect(path.lead).to_contain_text(f"{explained:.0%} of the deviance of ill")
     expect(path.root).to_contain_text("Fitted probability")
     expect(path.root).not_to_contain_text("★")
+
+
+def test_the_path_downloads_with_its_lambda_and_its_lines(path):
+    with path.page.expect_download() as download:
+        path.root.get_by_role("button", name="Download SVG").click()
+    picture = ElementTree.parse(download.value.path()).getroot()
+    words = " ".join(picture.itertext())
+    assert "Lasso path for yield" in words
+    assert lambda_in(path.lead) in words
+    true_lines = picture.findall(f".//{{*}}path[@stroke='{palette.TRUTH}']")
+    assert len(true_lines) == 2 * 3  # Each on both sides of λ.

@@ -7,7 +7,7 @@ from scipy.spatial.distance import pdist
 import hdexplore as hd
 from hdexplore.charts import check_displays, checks
 from hdexplore.charts.graph_layout import positions
-from hdexplore.charts.network import network_graph
+from hdexplore.charts.network import answer, network_graph
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -63,3 +63,14 @@ def test_the_graph_draws_each_edge_and_a_focus_fades_the_rest():
     lines = [trace for trace in network_graph(network, focus="x3").data if trace.mode == "lines"]
     assert sum(len(trace.x) for trace in lines) == 3 * len(network.edges) == 15
     assert sum(len(trace.x) for trace in lines if trace.opacity > 0.5) == 3 * 2
+
+
+def test_a_network_without_edges_shows_what_is_merely_correlated():
+    data = hd.load_sample()
+    network = hd.gaussian_network(data, hd.hierarchical_test(data))
+    assert network.edges.empty
+    assert answer(network).startswith("No two of these")
+    assert "Some are correlated, transporter_" in answer(network)
+    (dotted,) = [trace for trace in network_graph(network).data if trace.mode == "lines"]
+    assert "no direct link shown" in dotted.name
+    assert len(dotted.x) > 3 * 10  # More pairs than those of the five transporters.

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import hdexplore as hd
@@ -47,3 +49,12 @@ def test_many_responses_state_their_error_rate(open_page, lead, widget, data):
 def test_the_report_offers_the_regions(open_page, data):
     app = open_page("report", data)
     assert "findings.bed" in [button.label for button in app.get("download_button")]
+
+
+@pytest.mark.parametrize("page", ["data", "intervals", "hierarchy", "selection"])
+def test_genotypes_are_called_variants(open_page, data, page):
+    main = open_page(page, data).main
+    words = [each.value for kind in ("markdown", "caption", "subheader") for each in main.get(kind)]
+    words += [each.proto.columns for each in main.dataframe]
+    assert "variant" in " ".join(words).lower()
+    assert not [text for text in words if re.search(r'[Vv]ariables?\b(?!s?":)', text)]

@@ -65,7 +65,7 @@ def test_a_set_is_chosen_from_the_data_folder(open_page, widget, study, tmp_path
 
 def test_the_sample_offers_its_other_responses(open_page, widget):
     app = open_page().selectbox(key="sample").set_value("plink").run()
-    assert widget(app, "multiselect", "Further responses").options == ["weight", "diabetes"]
+    assert list(app.session_state["loaded"].data.traits) == ["cholesterol", "weight", "diabetes"]
     truth = app.session_state["loaded"].data.traits["weight"].truth
     assert list(truth.index[truth != 0]) == ["snp1902", "snp2652"]
     widget(app, "button", "Choose another response").click().run()

@@ -57,6 +57,8 @@ def test_each_kind_of_disagreement_is_named(significant, groups, said):
     table = pd.DataFrame({"p_adjusted": p_adjusted})
     findings = pd.DataFrame({"variables": [tuple(group) for group in groups]})
     tree = SimpleNamespace(flat=False, children=lambda node: groups[node][1:])
-    test = SimpleNamespace(alpha=0.05, findings=findings, tree=tree)
+    test = SimpleNamespace(
+        alpha=0.05, findings=findings, tree=tree, data=SimpleNamespace(noun="variable")
+    )
     sentences = disagreements(SimpleNamespace(table=table), test)
     assert said in sentences[0] if said else not sentences

@@ -100,7 +100,7 @@ def _separation(outcome: Outcome, settings: Settings) -> Pictures:
 
 def orthogonal(outcome: Outcome, settings: Settings) -> Pictures:
     parts, nuisance = outcome.parts, settings["nuisance"].lower()
-    colour = SOUND if nuisance == "mean" else palette.SERIES[4]
+    colour = SOUND if nuisance == "mean" else palette.SERIES[3]
     limits = [outcome.checks[key].exact or 0 for key in ("profile", "adjusted")]
     return m.panel(
         f"One large group: the errors of shape and {nuisance}",

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from hdexplore.arrays import Flags
 from hdexplore.charts.lessons import marks as m
 from hdexplore.charts.lessons.marks import FLAWED, PLAIN, SOUND, TRUTH, WRONG, Pictures, Settings
+from hdexplore.charts.palette import tint
 from hdexplore.data.wording import percent
 from hdexplore.experiments.classroom import descent, overfitting, shrinkage
 from hdexplore.experiments.classroom.outcome import Outcome
@@ -149,7 +150,7 @@ def _descent(outcome: Outcome) -> go.Figure:
     levels = {"tickvals": list(range(len(rows))), "ticktext": [*map(percent, parts["levels"])]}
     return m.panel(
         "One study, tested from the top",
-        branches(~tested, "rgba(132, 141, 153, 0.45)", 1),
+        branches(~tested, tint(PLAIN, 0.45), 1),
         branches(tested & ~rejected, PLAIN, 1.5),
         branches(rejected, SOUND, 3),
         nodes(rejected & ~idle, SOUND, "Rejected", "circle"),

@@ -10,7 +10,7 @@ import streamlit as st
 import hdexplore as hd
 from hdexplore import compute
 from hdexplore.charts import dendrogram
-from hdexplore.charts.colours import PALETTES
+from hdexplore.charts.palette import PALETTES
 from hdexplore.data.wording import percent
 from hdexplore.jobs import Request
 from hdexplore.ui import state, waiting

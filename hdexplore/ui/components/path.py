@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from hdexplore.charts.colours import PALETTES
+from hdexplore.charts.palette import PALETTES
 from hdexplore.ui import state
 from hdexplore.ui.components import declare
 

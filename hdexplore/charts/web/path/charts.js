@@ -34,7 +34,7 @@ export class PathCharts {
     const width = this.element.clientWidth;
     const split = width < 450 ? 270 : 320;
     const height = split + 186;
-    Object.assign(this, { theme, width });
+    Object.assign(this, { theme, width, height });
     this.upper = { top: 52, bottom: split };
     this.lower = { top: split + 44, bottom: height - 26 };
     const logarithmic = linear([lambdas[0], lambdas.at(-1)].map(Math.log), [LEFT, width - RIGHT]);
@@ -127,18 +127,25 @@ export class PathCharts {
     return this.xs.map((x, k) => [x, this.y(variable.standard[k])]).slice(first);
   }
 
+  /** The line of each variable, back to front: in colour, or faint for beyond the present λ. */
+  strokes(inColour) {
+    const { model, theme } = this;
+    const crowd = clamp(9 / Math.sqrt(model.variables.length), 0.3, 0.9);
+    const inOrder = model.variables.toSorted((a, b) => a.isTrue - b.isTrue);
+    return inOrder.map((variable) => ({
+      points: this.#points(variable),
+      colour: inColour || variable.isTrue ? model.colour(variable, theme) : theme.line,
+      opacity: (variable.isTrue ? 1 : crowd) * (inColour ? 1 : 0.45),
+      thickness: variable.isTrue ? 2.6 : inColour ? 1.4 : 1,
+    }));
+  }
+
   #paint(context, inColour) {
-    const { variables } = this.model;
-    const crowd = clamp(9 / Math.sqrt(variables.length), 0.3, 0.9);
     context.lineJoin = "round";
-    for (const variable of variables.toSorted((a, b) => a.isTrue - b.isTrue)) {
-      const { isTrue } = variable;
-      const colour = this.model.colour(variable, this.theme);
-      context.strokeStyle = inColour || isTrue ? colour : this.theme.line;
-      context.globalAlpha = (isTrue ? 1 : crowd) * (inColour ? 1 : 0.45);
-      context.lineWidth = isTrue ? 2.6 : inColour ? 1.4 : 1;
+    for (const { points, colour, opacity, thickness } of this.strokes(inColour)) {
+      Object.assign(context, { strokeStyle: colour, globalAlpha: opacity, lineWidth: thickness });
       context.beginPath();
-      for (const [x, y] of this.#points(variable)) context.lineTo(x, y);
+      for (const [x, y] of points) context.lineTo(x, y);
       context.stroke();
     }
   }

@@ -4,6 +4,7 @@ import { html, pointerIn } from "../shared/dom.js";
 import { mount } from "../shared/mount.js";
 import { number } from "../shared/text.js";
 import { PathCharts } from "./charts.js";
+import { downloadCharts } from "./download.js";
 import { FitChart } from "./fit.js";
 import { PathModel } from "./model.js";
 import { leadSentence, showSelection } from "./selection.js";
@@ -37,7 +38,10 @@ class LassoPath {
       };
       return { button, step };
     });
-    root.querySelector(".buttons").append(...this.jumps.map((jump) => jump.button));
+    root.querySelector(".jumps").append(...this.jumps.map((jump) => jump.button));
+    for (const button of root.querySelectorAll("[data-format]")) {
+      button.onclick = () => downloadCharts(this.charts, this.step, button.dataset.format);
+    }
     this.followDrags(this.charts.element);
   }
 

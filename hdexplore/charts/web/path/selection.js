@@ -15,7 +15,7 @@ export function leadSentence(model, step, selected) {
   const count = selected.length ? whole(selected.length) : "none";
   const opening = [
     `At λ = ${number(model.lambdas[step])} ${VERBS[model.estimator]} `,
-    strong(`${model.selects ? `${count} of` : "all"} ${counted(model.p, "variable")}`),
+    strong(`${model.selects ? `${count} of` : "all"} ${counted(model.p, model.noun)}`),
   ];
   if (selected.length === 0) return [...opening, ".", truthSentence(model, selected)];
   const subject = model.covariates ? "with the covariates explain" : "explain";
@@ -29,13 +29,13 @@ export function leadSentence(model, step, selected) {
   ];
 }
 
-function truthSentence({ truth, selects }, selected) {
+function truthSentence({ truth, selects, noun }, selected) {
   if (!truth || !selects || selected.length === 0) return "";
-  if (truth.count === 0) return " No variable has a true effect.";
+  if (truth.count === 0) return ` No ${noun} has a true effect.`;
   const effects = selected.filter((variable) => variable.isTrue).map(({ effect }) => effect);
   const hits = new Set(effects).size;
   const others = selected.length - effects.length;
-  const rest = others ? `${counted(others, "variable")} with no effect` : "nothing else";
+  const rest = others ? `${counted(others, noun)} with no effect` : "nothing else";
   return ` That is ${hits} of ${counted(truth.count, "true effect")}, and ${rest}.`;
 }
 

@@ -27,8 +27,12 @@ export function readTheme(root, palettes) {
   const token = (name) => style.getPropertyValue(`--st-${name}`).trim();
   const [text, background, family] = ["text-color", "background-color", "font"].map(token);
   const lightness = (colour) => channels(colour).reduce((sum, value) => sum + value);
+  const palette = palettes[lightness(background) < lightness(text) ? "dark" : "light"];
   const colours = {
-    ...palettes[lightness(background) < lightness(text) ? "dark" : "light"],
+    ...palette,
+    // Words need more contrast than lines do.
+    truthInk: mix(palette.truth, text, 0.25),
+    wrongInk: mix(palette.wrong, text, 0.3),
     text,
     background,
     soft: mix(background, text, 0.7),

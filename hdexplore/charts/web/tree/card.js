@@ -42,7 +42,7 @@ function facts(node, group) {
     fact(
       "R² lost without it",
       rSquared === null ? PENDING : percent(rSquared),
-      "The share of the response's variation that the other variables cannot explain in its place",
+      "The share of the response's variation that the rest cannot explain in its place",
     ),
     !node.leaf && node.r2 > 0 && fact("Mean r² across its split", number(node.r2, 2)),
   );

@@ -34,7 +34,7 @@ export function labelled(items, middle, selected) {
 /** The label of an item, centred on `y` in a box of the given size. */
 export function label(item, marks, x, y, width, height) {
   const { theme } = marks;
-  const star = svg("tspan", { fill: theme.truth }, stars(item));
+  const star = svg("tspan", { fill: theme.truthInk }, stars(item));
   if (item.finding) return findingLabel(item, marks, star, x, y, width, height);
   const room = width - textWidth(stars(item), theme.font(12));
   const strong = item.found || (item.label && item.below.length > 0);
@@ -61,7 +61,7 @@ function findingLabel(item, marks, star, x, y, width, height) {
   const { theme } = marks;
   const bold = { fill: theme.text, "font-size": 14, "font-weight": 700 };
   const font = theme.font(14, 700);
-  const warning = { fill: theme.wrong, "font-weight": 700 };
+  const warning = { fill: theme.wrongInk, "font-weight": 700 };
   const p = `p ${pValue(item.p)}`;
   const room = width - textWidth(stars(item), font);
   const lines = Math.floor(height / LINE);

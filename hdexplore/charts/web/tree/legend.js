@@ -40,8 +40,8 @@ function entries(marks, items) {
     entry("Not tested", marks.wedge(untested, 0, 24, 0, 6)),
     items.some((item) => item.fold) &&
       entry("Folded chain", marks.branch(kept, "M1,0H24"), marks.comb(kept, 24, 0)),
-    items[0].truth > 0 && entry("True effect", sign(TRUE_MARK, theme.truth)),
-    items.some((item) => item.wrong) && entry("False finding", sign(FALSE_MARK, theme.wrong)),
+    items[0].truth > 0 && entry("True effect", sign(TRUE_MARK, theme.truthInk)),
+    items.some((item) => item.wrong) && entry("False finding", sign(FALSE_MARK, theme.wrongInk)),
   ].filter(Boolean);
 }
 
