@@ -3,6 +3,7 @@
 import hashlib
 import io
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -104,9 +105,28 @@ def files_dataset(
     return _dataset((*(request.key for request in requests.values()), repr(origin)), read)
 
 
-def table_dataset(file: Request[Table], table: Table, **roles: Any) -> Request[hd.Dataset]:
-    """`table` is the result of `file`, and `roles` are the keywords of `Table.dataset`."""
-    return _dataset((file.key, *roles.items()), partial(table.dataset, **roles))
+def table_dataset(
+    file: Request[Table], table: Table, further: tuple[str, ...] = (), **roles: Any
+) -> Request[hd.Dataset]:
+    """`table` is the result of `file`, and `roles` are the keywords of `Table.dataset`.
+
+    With `further` responses the data get them as `traits`, after their own.
+    """
+
+    def read() -> hd.Dataset:
+        data = table.dataset(**roles)
+        if not further:
+            return data
+        traits = table.responses([data.response, *further], **shared_roles(roles))
+        return replace(data, traits=traits)
+
+    return _dataset((file.key, further, *roles.items()), read)
+
+
+def shared_roles(roles: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords of reading that hold for any response, and not just for one."""
+    own = ("response", "family", "event", "reference", "status")
+    return {key: value for key, value in roles.items() if key not in own}
 
 
 def without_files(origin: Origin) -> Request[hd.Dataset]:

@@ -43,7 +43,8 @@ class Dataset(Displayable):
         groups: Where samples belong together, as replicates do, the group of each, from 0.
         components: The covariates that are principal components of the genotypes.
         mixed: Whether genotyped samples are related in a way that takes a mixed model.
-        traits: For genotypes, a data set for each phenotype in their files, this one first.
+        traits: A data set for each of several responses, this one first. Genotypes have one for
+            each phenotype in their files.
     """
 
     values: Floats | Genotypes

@@ -109,3 +109,16 @@ def test_recorded_settings_are_applied_to_the_uploaded_files(upload):
     app.session_state["uploads"] = upload(source=X, phenotypes=TRAITS).session_state["uploads"]
     loaded = app.run().session_state["loaded"]
     assert (loaded.data.response, loaded.origin.files["source"]) == ("age", "source")
+
+
+def test_further_responses_of_a_table_are_no_variables(upload, use, widget, go, tmp_path):
+    app = upload(source=X, phenotypes=TRAITS)
+    column = X.columns[0]
+    widget(app, "multiselect", "Further responses").set_value([column, "ill"]).run()
+    data = use(app, {"Response": TRAITS.columns[0]})
+    assert column not in data.names
+    go(app, "responses")
+    table = app.dataframe[-1].value
+    assert table["response"].tolist() == [data.response, column, "ill"]
+    assert table["family"].tolist() == ["numeric", "numeric", "yes or no"]
+    assert {data.traits[name].names for name in data.traits} == {data.names}

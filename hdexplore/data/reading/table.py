@@ -188,8 +188,9 @@ class Table:
         outcomes = [k for k in dict.fromkeys([*names, *ends.values()]) if k and k not in idle]
 
         def own(name: str) -> dict[str, Any]:
-            others = [k for k in outcomes if k not in (name, ends[name])]
-            return roles | {"exclude": [*roles["exclude"], *others], "status": ends[name]}
+            unused = dict.fromkeys([*roles["exclude"], *outcomes])
+            exclude = [k for k in unused if k not in (name, ends[name])]
+            return roles | {"exclude": exclude, "status": ends[name]}
 
         return Responses(self, {name: own(name) for name in names})
 

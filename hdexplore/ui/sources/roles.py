@@ -1,6 +1,6 @@
 """Give the columns of an uploaded table their roles."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -81,6 +81,31 @@ def choose(table: Table, about: Hashable) -> dict[str, Any]:
     )
     roles = {"response": response, "covariates": tuple(covariates), "exclude": tuple(exclude)}
     return roles | contrast | components | {"groups": groups, "log_cpm": log_cpm}
+
+
+def further_responses(table: Table, about: Hashable, chosen: Mapping[str, Any]) -> tuple[str, ...]:
+    """Other columns of a table to explain as well. `chosen` is what `choose` gave.
+
+    Genotypes need none, as none of their phenotypes is ever a variable.
+    """
+    if isinstance(table, GenotypeTable):
+        return ()
+    response = chosen["response"]
+    # Each of many responses is read as it comes, with no contrast or status chosen for it.
+    usual = chosen.get("status") == table.suggested_status(response)
+    plain = usual and not {"family", "reference"} & chosen.keys()
+    further = st.columns(3)[0].multiselect(
+        "Further responses",
+        table.response_choices,
+        help="Other columns to explain, on the Many responses page. They are then no variables. "
+        "Each response must be a number, two classes, or a time with a status named after it.",
+        placeholder="None",
+        disabled=not plain,
+        filter_mode="contains",
+        select_all=False,
+        **_kept("further", about),
+    )
+    return tuple(name for name in further if name != response and plain)
 
 
 def _kept(name: str, *about: Hashable) -> dict[str, Any]:

@@ -66,11 +66,15 @@ def form() -> None:
         if table.orientation == "variables_in_rows" and not table.joined_columns:
             st.caption("If the response is not among these rows, upload the sample sheet too.")
         chosen = roles.choose(table, reading.key)
+        further = roles.further_responses(table, reading.key, chosen)
+        statuses = filter(None, map(table.suggested_status, further))
+        chosen["exclude"] = tuple(dict.fromkeys([*chosen["exclude"], *further, *statuses]))
         label = "Use these genotypes" if isinstance(table, GenotypeTable) else "Use this table"
         if st.button(label, type="primary"):
             origin = loading.origin_of(table, layout | chosen)
             st.session_state.used = requests, origin
-            loading.begin(compute.table_dataset(reading, table, **chosen), table.name, origin)
+            request = compute.table_dataset(reading, table, further, **chosen)
+            loading.begin(request, table.name, origin)
             st.rerun()
 
 
