@@ -26,10 +26,11 @@ SMALL = {
     "planning": ("binary", "--repeats 50"),
     "reading": ("", "--samples 20 --variables 30"),
     "response_times": ("", "--tries 1"),
+    "scaling": ("path", "--shape 30x50"),
     "selection_calibration": ("core", f"--designs blocks {ONE_DRAW}"),
     "shapes": ("", "--shapes 30x50 --no-peers"),
     "speed": ("stability", ""),
-    "study_speed": ("", "--repeats 2"),
+    "study_speed": ("", "--repeats 4"),
 }
 NEEDS_DATA = {"response_times", "speed"}
 NEEDS_PROGRAM = {"genotype_reading": "plink2", "response_times": "chromium"}
