@@ -30,7 +30,7 @@ VERDICTS = {
 
 SHADE = tint(SIGNIFICANT, 0.16)
 
-SERIES = (SIGNIFICANT, LASSO, "#e8459b", "#8047ba", "#9c5518")
+SERIES = (SIGNIFICANT, LASSO, "#e8459b", "#8646b2", "#9c5518")
 """For lines that only have to be told apart. It leaves out the colours that pass a verdict."""
 
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "hexagon", "cross")

@@ -8,7 +8,7 @@ came from a visitor's file goes into an address.
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, cast
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -125,6 +125,8 @@ def publish(*, with_data: bool = True, **own: Mapping[str, Any]) -> None:
     with st.sidebar.popover("Share a link", icon=":material/link:", width="stretch"):
         link = f"{st.context.url or ''}?{urlencode(query)}".removesuffix("?")
         st.code(link, language=None, wrap_lines=True, width=420)
+        if urlsplit(link).hostname in ("localhost", "127.0.0.1"):
+            remark += " It works only on a computer that runs hdexplore itself, so not on a phone."
         st.caption(remark, width=420)
 
 

@@ -9,6 +9,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from hdexplore.data import GenotypeTable, Table
 from hdexplore.data.genotypes.structure import MOST_COMPONENTS
+from hdexplore.data.wording import listing
+from hdexplore.ui import text
 
 
 def choose(table: Table, about: Hashable) -> dict[str, Any]:
@@ -79,7 +81,16 @@ def choose(table: Table, about: Hashable) -> dict[str, Any]:
         help="Allows for the depth of sequencing, and keeps the largest counts from dominating.",
         **_kept("log_cpm", about),
     )
-    roles = {"response": response, "covariates": tuple(covariates), "exclude": tuple(exclude)}
+    roles: dict[str, Any] = {
+        "response": response,
+        "covariates": tuple(covariates),
+        "exclude": tuple(exclude),
+    }
+    if coded := table.suggested_categorical(covariates):
+        label = text.plain(f"The numbers in {listing(coded)} are codes of classes")
+        meaning = "Each class then gets an effect of its own. Otherwise they are fitted as a trend."
+        if st.checkbox(label, True, help=meaning, **_kept("categorical", about, coded)):
+            roles["categorical"] = coded
     return roles | contrast | components | {"groups": groups, "log_cpm": log_cpm}
 
 
