@@ -28,11 +28,25 @@ def kernel(function: _Function) -> _Function:
     Callees are always inlined. Otherwise a process that compiles a kernel and one that loads it
     from the cache call differently optimised copies of them, and differ in the last digit.
     """
+    return _compiled(function, counted=True)
+
+
+def inner(function: _Function) -> _Function:
+    """A `kernel` that makes no array, and so need not count references to those it is given.
+
+    The counts are atomic. In short loops they cost more than the arithmetic, and threads that share
+    an array would contend for its count.
+    """
+    return _compiled(function, counted=False)
+
+
+def _compiled(function: _Function, *, counted: bool) -> _Function:
     compiler = numba.njit(
         nogil=True,
         forceinline=True,
         fastmath={"reassoc", "contract", "nsz"},
         error_model="numpy",
+        _nrt=counted,
     )
     compiled = compiler(function)
     try:

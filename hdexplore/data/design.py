@@ -15,6 +15,7 @@ from hdexplore import work
 from hdexplore.arrays import Floats, Ints, Singles, kernel
 
 _BLOCK_CELLS = 1 << 21
+_CACHED_CELLS = 1 << 17
 
 _Value = TypeVar("_Value")
 
@@ -88,9 +89,16 @@ class DenseDesign(Design):
     """A table held in memory, made from complete (n, p) values with no constant column."""
 
     def __init__(self, values: Floats) -> None:
-        self._columns = np.array(values.T, dtype=np.float64, order="C")
-        super().__init__(len(values), *_standardise(self._columns))
-        self._rough = self._columns.astype(np.float32)
+        n, p = values.shape
+        super().__init__(n, np.empty(p), np.empty(p))
+        self._columns, self._rough = np.empty((p, n)), np.empty((p, n), np.float32)
+
+        def fill(block: slice) -> None:
+            columns = self._columns[block]
+            columns[:] = values[:, block].T
+            _standardise(columns, self._rough[block], self.center[block], self.scale[block])
+
+        work.parallel_map(fill, work.slices(p, max(_CACHED_CELLS // n, 16)), quiet=True)
         self._columns.flags.writeable = self._rough.flags.writeable = False
 
     def columns(self, index: Ints | slice) -> Floats:
@@ -122,21 +130,18 @@ class Subdesign(Design):
 
 
 @kernel
-def _standardise(columns: Floats) -> tuple[Floats, Floats]:
-    """Centre and scale each row in place, and return what was taken off."""
+def _standardise(columns: Floats, rough: Singles, center: Floats, scale: Floats) -> None:
+    """Centre and scale each row in place and into `rough`, and note what was taken off."""
     p, n = columns.shape
-    center, scale = np.empty(p), np.empty(p)
     for j in range(p):
-        total = 0.0
+        column, total, squares = columns[j], 0.0, 0.0
         for i in range(n):
-            total += columns[j, i]
-        center[j] = total / n
-        squares = 0.0
+            total += column[i]
+        center[j] = mean = total / n
         for i in range(n):
-            columns[j, i] -= center[j]
-            squares += columns[j, i] ** 2
+            column[i] -= mean
+            squares += column[i] ** 2
         scale[j] = np.sqrt(squares / n)
         inverse = 1 / scale[j]
         for i in range(n):
-            columns[j, i] *= inverse
-    return center, scale
+            rough[j, i] = column[i] = column[i] * inverse

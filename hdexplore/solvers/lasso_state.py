@@ -2,8 +2,20 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from hdexplore.arrays import Floats, Ints
 from hdexplore.solvers.cox import RiskSets
+
+_LANES = 8
+
+
+def aligned_zeros(height: int, width: int) -> Floats:
+    """Rows that are padded to whole vector registers, and start on cache lines."""
+    width = -(-width // _LANES) * _LANES
+    cells = np.zeros(height * width + _LANES)
+    start = -cells.ctypes.data // cells.itemsize % _LANES
+    return cells[start : start + height * width].reshape(height, width)
 
 
 class Task(NamedTuple):
@@ -11,6 +23,8 @@ class Task(NamedTuple):
 
     pool: Floats  # the columns fetched so far, as rows
     slot: Ints  # where each column is in the pool; the unpenalised ones follow the design's p
+    gram: bool  # whether `gram.py` has put products with the columns in the place of the samples
+    n: int
     unpenalised: int
     logistic: bool
     targets: Floats
@@ -30,9 +44,11 @@ class State(NamedTuple):
     coef: Floats
     factor: Floats  # upper triangular R, with R'R = X' diag(curvature) X on the active members
     curvature: Floats
+    wasted: Floats  # the iterations that a fresh factor would have saved
     risks: Floats  # for Cox's loss, what gives the rest of that curvature
     level: Ints  # the first λ that is not yet confirmed on all columns
     stride: Ints  # how many λ to solve before the next check
+    solved: Ints  # how many of those are solved
 
 
 class Record(NamedTuple):
@@ -71,18 +87,29 @@ class WorkingSet(NamedTuple):
     members: Ints
     rows: Ints  # in the pool
     bound: Floats  # λ times the penalty
-    gradient: Floats  # for a member that is far from entering, only a limit on its size
+    gradient: Floats
+    doubt: Floats  # how far an inactive member's gradient can have moved since it was computed
     excess: Floats  # of the gradient over the bound, for a member that is yet to be tried
     coef: Floats
     sign: Floats
     pull: Floats  # the right-hand side of the Newton step, with R' already solved for
 
 
+class Scratch(NamedTuple):
+    """Room by member. The last two rows of `numbers` and `values` keep a point to go back to."""
+
+    numbers: Ints
+    values: Floats
+    secants: Floats
+
+
 class Hessian(NamedTuple):
     """A problem's factor, and the room to extend it by a block of columns."""
 
     pool: Floats
+    gram: bool
     curvature: Floats
     factor: Floats
+    wasted: Floats  # in its first place
     scaled: Floats  # the block's columns times the curvature
     block: Floats  # for each, its entries in the factor so far, then its products with the others

@@ -20,6 +20,22 @@ def quota(active: Ints, stride: Ints) -> Ints:
 
 
 @kernel
+def enlist(task: Task, state: State, columns: Ints, excluded: Ints, excluded_from: Ints) -> None:
+    """Add `columns` to every working set that lacks them and may use them."""
+    barred_in = np.zeros(len(task.slot), np.int64)
+    for b in range(len(state.size)):
+        members, penalties = state.members[b], task.penalties[b % len(task.penalties)]
+        for a in range(state.size[b]):
+            barred_in[members[a]] = b + 1
+        for k in range(excluded_from[b], excluded_from[b + 1]):
+            barred_in[excluded[k]] = b + 1
+        for j in columns:
+            if barred_in[j] <= b and penalties[j] < np.inf:
+                members[state.size[b]], barred_in[j] = j, b + 1
+                state.size[b] += 1
+
+
+@kernel
 def screen(
     problems: Ints,
     rows: Ints,
@@ -27,7 +43,6 @@ def screen(
     state: State,
     products: Singles,
     lengths: Floats,
-    n: int,
     reciprocals: Singles,
     excluded: Ints,
     excluded_from: Ints,
@@ -38,7 +53,7 @@ def screen(
     A column's score is |x'r| over its penalty, so a score above 1 asks to enter.
     """
     p, levels = products.shape[1], task.lambdas.shape[1]
-    margin = np.float32(_SINGLE_ROUNDING * np.sqrt(n))
+    margin = np.float32(_SINGLE_ROUNDING * np.sqrt(task.n))
     scores = np.empty(p, np.float32)
     inside = np.empty(state.members.shape[1], np.float32)
     for place in range(len(problems)):

@@ -1,11 +1,14 @@
 """The engine is judged by the optimality conditions, which certify a solution on their own."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.special import expit
 
 import hdexplore as hd
 from hdexplore.data.design import DenseDesign
+from hdexplore.solvers import gram, lasso
 from hdexplore.solvers.lasso import Problems, solve_lasso
 
 
@@ -181,3 +184,56 @@ def test_enough_ends_the_paths_early_and_changes_nothing_before():
     levels = part.sizes.shape[1]
     assert 10 <= levels < 40
     np.testing.assert_array_equal(part.test_loss, whole.test_loss[:, :levels])
+
+
+@pytest.mark.parametrize("kind", DESIGNS)
+def test_tall_problems_are_optimal_from_their_products(kind, monkeypatch):
+    monkeypatch.setattr(gram, "_SOLVED_CELL", 1e12)
+    made, make = [], gram.Gram.of
+    monkeypatch.setattr(gram.Gram, "of", lambda *parts: made.append(1) or make(*parts))
+    for seed in range(24):
+        design, problems = draw_problems(seed, kind, False, [(25, 6), (60, 50), (200, 140)])
+        if seed % 2:
+            # Some samples are in no fold.
+            training = np.arange(design.n) % 4 != np.arange(3)[:, None]
+            problems = replace(problems, weights=training / training.sum(axis=1, keepdims=True))
+            problems = replace(problems, excluded=(problems.excluded or [[0]])[:1] * 3)
+        check(design, problems, solve_lasso(design, problems))
+    assert len(made) >= 16
+
+
+def test_a_path_may_turn_to_products_half_way(monkeypatch):
+    rng = np.random.default_rng(5)
+    design = DenseDesign(correlated(rng, 500, 400))
+    y = design.columns(slice(3)).sum(axis=0) + rng.normal(size=500)
+    problems = Problems(y[None], np.geomspace(2, 1e-4, 30)[None], rng.normal(size=(1, 500)))
+    answers = []
+    monkeypatch.setattr(lasso, "pays", lambda *_: answers.append(len(answers) == 4) or answers[-1])
+    check(design, problems, solve_lasso(design, problems))
+    assert answers[-1]
+
+
+def test_batches_share_the_products_of_a_tall_design():
+    design = DenseDesign(correlated(np.random.default_rng(6), 400, 150))
+    own = np.arange(150)
+    problems = Problems(
+        design.columns(own), np.array([[0.05]]), np.empty((0, 400)), excluded=[*own[:, None]]
+    )
+    with hd.threads(1):
+        one = solve_lasso(design, problems)
+    with hd.threads(2):
+        np.testing.assert_equal(vars(one), vars(solve_lasso(design, problems)))
+    check(design, problems, one)
+
+
+@pytest.mark.parametrize("p", [100, 400])
+def test_a_path_ends_only_after_it_has_passed_the_most(p):
+    rng = np.random.default_rng(7)
+    design, y = DenseDesign(rng.normal(size=(80, p))), rng.normal(size=(3, 80)) * [[1], [2], [0.05]]
+    problems = Problems(y, np.geomspace(1, 0.01, 80)[None], np.empty((0, 80)))
+    whole, part = solve_lasso(design, problems), solve_lasso(design, replace(problems, most=20))
+    kept = np.maximum.accumulate(whole.sizes, axis=1) <= 20
+    kept[:, 1:] = kept[:, :-1].copy()
+    np.testing.assert_array_equal(part.sizes[kept], whole.sizes[kept])
+    assert kept[2].all()
+    assert not part.sizes[:2, -10:].any()
