@@ -11,6 +11,7 @@ import pandas as pd
 
 from hdexplore import cluster, limits, work
 from hdexplore.arrays import Seed
+from hdexplore.data.arguments import checked_count
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.wording import counted, percent
 from hdexplore.display import Displayable
@@ -28,7 +29,6 @@ from hdexplore.experiments.settings import (
     choice,
     flat_json,
     split_json,
-    whole,
 )
 from hdexplore.experiments.studies import Study, as_seed, rows_notes, run_study, scenario_values
 from hdexplore.methods.model import checked_share
@@ -71,7 +71,7 @@ class PlanSettings:
             ("max_n", "The most samples to try", FEWEST_TO_TRY, limits.CELLS.value),
             ("rng", "The seed rng", 0, MOST_SEED),
         ):
-            object.__setattr__(self, key, whole(getattr(self, key), name, least, most))
+            object.__setattr__(self, key, checked_count(getattr(self, key), name, least, most))
         check_repeats(self.repeats)
 
     def to_json(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from typing import Any, get_args
 import numpy as np
 
 from hdexplore import limits
+from hdexplore.data.arguments import checked_count
 from hdexplore.data.preparing.response import Family
 from hdexplore.data.random_designs import DESIGNS
 from hdexplore.data.simulation import NOISES
@@ -50,14 +51,16 @@ class Scenario:
         choice(self.noise, "The noise", NOISES)
         choice(self.family, "The family", get_args(Family))
         if self.design != OWN or self.n is not None:
-            whole(self.n, "The number of samples n", limits.MIN_SAMPLES)
+            checked_count(self.n, "The number of samples n", limits.MIN_SAMPLES)
         if self.design != OWN:
-            limits.check_shape(self.n or 0, whole(self.p, "The number of variables p", 1))
+            limits.check_shape(self.n or 0, checked_count(self.p, "The number of variables p", 1))
         elif self.p is not None or self.correlation is not None:
             raise DataError("Your own variables fix p and their correlation, so leave these out.")
         if not (isinstance(self.active, tuple) and all(type(v) is str for v in self.active)):
-            whole(self.active, "The number of active variables", 0, self.p or limits.CELLS.value)
-        whole(self.block_size, "block_size", 1, limits.CELLS.value)
+            checked_count(
+                self.active, "The number of active variables", 0, self.p or limits.CELLS.value
+            )
+        checked_count(self.block_size, "block_size", 1, limits.CELLS.value)
         object.__setattr__(self, "snr", _number(self.snr, "snr", 1e6))
         object.__setattr__(self, "cases", _number(self.cases, "The share of cases", 1))
         object.__setattr__(self, "censored", _number(self.censored, "The censored share", 1))
@@ -107,8 +110,8 @@ class StudySettings:
         for method in methods:
             choice(method, "A method", tuple(METHODS))
         object.__setattr__(self, "methods", tuple(dict.fromkeys(methods)))
-        object.__setattr__(self, "repeats", whole(self.repeats, "The number of repeats", 1))
-        object.__setattr__(self, "rng", whole(self.rng, "The seed rng", 0, MOST_SEED))
+        object.__setattr__(self, "repeats", checked_count(self.repeats, "The number of repeats", 1))
+        object.__setattr__(self, "rng", checked_count(self.rng, "The seed rng", 0, MOST_SEED))
         object.__setattr__(self, "alpha", checked_share(self.alpha, "α"))
         object.__setattr__(self, "vary", _checked_sweep(self.scenario, self.vary))
         if not isinstance(self.new_x, bool):
@@ -202,14 +205,6 @@ def choice(value: object, name: str, choices: tuple[str, ...]) -> None:
         raise DataError(
             f"{name} cannot be {short(repr(value))}. The choices are {listing(choices, 40)}."
         )
-
-
-def whole(value: object, name: str, least: int, most: int | None = None) -> int:
-    number = plain(value)
-    if type(number) is not int or number < least or (most is not None and number > most):
-        span = f"of at least {least:,}" if most is None else f"from {least:,} to {most:,}"
-        raise DataError(f"{name} must be a whole number {span}, not {short(repr(number))}.")
-    return number
 
 
 def _number(value: Any, name: str, below: float) -> float:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from hdexplore import cluster, work
 from hdexplore.arrays import Seed
+from hdexplore.data.arguments import checked_count
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.origin import Origin
 from hdexplore.data.wording import counted, listing
@@ -21,7 +22,7 @@ from hdexplore.experiments.draws import Draws
 from hdexplore.experiments.measures import MEASURES, summarise
 from hdexplore.experiments.registry import DEFAULT_METHODS, METHODS
 from hdexplore.experiments.running import Draw, Experiment, Row, cases
-from hdexplore.experiments.settings import MOST_SEED, OWN, Scenario, StudySettings, whole
+from hdexplore.experiments.settings import MOST_SEED, OWN, Scenario, StudySettings
 
 _WATCH_SECONDS = 0.1
 
@@ -113,7 +114,7 @@ class Study(Displayable):
         return Draws(self.design, self.settings.rng, new_x=self.settings.new_x)
 
     def _scenario(self, repeat: int, varied: Mapping[str, Any]) -> Scenario:
-        whole(repeat, "The repeat", 1, self.settings.repeats)
+        checked_count(repeat, "The repeat", 1, self.settings.repeats)
         vary = self.settings.vary
         if varied.keys() != vary.keys() or any(varied[key] not in vary[key] for key in vary):
             first = "".join(f", {key}={values[0]!r}" for key, values in vary.items())

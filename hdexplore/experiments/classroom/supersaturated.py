@@ -18,11 +18,6 @@ def design() -> Floats:
     return np.asarray(rows[rows[:, -1] > 0, :-1])
 
 
-def overlap_bound(n: int, p: int) -> float:
-    """The least possible mean squared inner product of two balanced columns."""
-    return n**2 * (p - n + 1) / ((n - 1) * (p - 1))
-
-
 def alias(fitted: Floats, mean: Floats) -> Floats:
     """What least squares on the columns `fitted` estimates, when y has this mean."""
     return np.linalg.solve(fitted.T @ fitted, fitted.T @ mean).astype(np.float64)

@@ -14,7 +14,7 @@ from scipy.linalg import orth
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints
 from hdexplore.errors import DataError
-from hdexplore.methods.checks.prediction import Expansion, monte_carlo_p, unexplained, varying
+from hdexplore.methods.checks.prediction import Expansion, prediction_p, unexplained, varying
 from hdexplore.methods.checks.sparse_model import SparseFit
 from hdexplore.methods.lasso.scaled_lasso import universal_penalty
 from hdexplore.methods.model import Model
@@ -59,9 +59,9 @@ class Refitted:
         """For residuals that were fitted without `columns`."""
         features = _fit(self.model, self.model.design.columns(columns), columns).residuals
         if not _plentiful(self.model):
-            return monte_carlo_p(unexplained(features, self.residuals))
+            return prediction_p(unexplained(features, self.residuals))
         explained = np.square(self.residuals @ orth(features[varying(features)].T)).sum(axis=1)
-        return monte_carlo_p(1 - (explained / np.square(self.residuals).sum(axis=1))[:, None])
+        return prediction_p(1 - (explained / np.square(self.residuals).sum(axis=1))[:, None])
 
     def _p_value(self, features: Callable[[Ints], Floats], responses: Floats) -> float:
         sharing = defaultdict(list)
@@ -72,7 +72,7 @@ class Refitted:
             list(sharing.values()),
         )
         # The data's row stays the first, and the order of the others does not matter.
-        return monte_carlo_p(np.vstack(shares))
+        return prediction_p(np.vstack(shares))
 
 
 def _plentiful(model: Model) -> bool:

@@ -9,13 +9,14 @@ import pandas as pd
 
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints, Seed
+from hdexplore.data.arguments import check_uncensored
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.twins import find_twins
 from hdexplore.data.wording import counted
 from hdexplore.display import Displayable
 from hdexplore.errors import DataError
 from hdexplore.limits import Limit
-from hdexplore.methods.checks.sparse_model import SparseFit, check_family, leading_columns
+from hdexplore.methods.checks.sparse_model import SparseFit, leading_columns
 from hdexplore.methods.default.start import Start
 from hdexplore.methods.model import Model, column_numbers
 from hdexplore.solvers.compatibility import RADIUS, compatibility_bounds
@@ -85,7 +86,7 @@ def design_diagnostics(
     >>> hd.design_diagnostics(data, data.truth).irrepresentable < 1
     True
     """
-    check_family(data, "Design diagnostics")
+    check_uncensored(data.family, "Design diagnostics")
     named, signs = (None, None) if support is None else _named(data, support)
     with work.running(progress):
         twins, model = find_twins(data.design), Model.of(data, distinct=True)

@@ -21,7 +21,8 @@ def polynomial_terms(x: Floats) -> Terms:
     """The squares and cubes of the rows of x, and the products of the first 20."""
     pairs = list(combinations(range(min(len(x), MULTIPLIED)), 2))
     powers = [(j,) * power for power in (2, 3) for j in range(len(x))]
-    return np.vstack([x * x, x * x * x, *(x[j] * x[k] for j, k in pairs)]), [*powers, *pairs]
+    one, other = x[np.array(pairs, np.int64).reshape(-1, 2).T]
+    return np.vstack([x * x, x * x * x, one * other]), [*powers, *pairs]
 
 
 def varying(features: Floats) -> Flags:
@@ -53,7 +54,7 @@ def evidence(shares: Floats) -> Floats:
     return np.asarray(((mean - centred) / spread).max(axis=1))
 
 
-def monte_carlo_p(shares: Floats) -> float:
+def prediction_p(shares: Floats) -> float:
     """The first row is the data's, and the others are drawn from the model."""
     scores = evidence(shares)
     return float(np.mean(scores >= scores[0] - 1e-9))

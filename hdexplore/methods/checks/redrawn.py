@@ -12,7 +12,7 @@ import numpy as np
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints
 from hdexplore.errors import DataError
-from hdexplore.methods.checks.prediction import monte_carlo_p, standardised, unexplained, varying
+from hdexplore.methods.checks.prediction import prediction_p, standardised, unexplained, varying
 from hdexplore.methods.checks.sparse_model import SparseFit
 from hdexplore.methods.default.start import Start
 from hdexplore.methods.lasso.scaled_lasso import universal_penalty
@@ -40,7 +40,7 @@ class Redrawn:
         if fit.residual.var() < 1e-20 * model.y.var():
             raise DataError("The variables reproduce the response, which leaves no residuals.")
         if model.logistic and model.groups is None:
-            responses = rng.random((draws, model.n)) < model.mean(fit.predictor)
+            responses = np.where(rng.random((draws, model.n)) < model.mean(fit.predictor), 1.0, 0)
             start = fit_logistic(fit.rows, model.y, RIDGE)[0]
             means = work.parallel_map(
                 lambda y: fit_logistic(fit.rows, y, RIDGE, start)[1], list(responses)
@@ -74,7 +74,7 @@ def _test(features: Floats, responses: Floats) -> tuple[float, int | None]:
         return 1.0, None
     scores = standardised(features[usable]) @ standardised(responses).T
     unusual = abs(scores[:, 0] - scores[:, 1:].mean(axis=1)) / (scores[:, 1:].std(axis=1) + 1e-12)
-    return monte_carlo_p(unexplained(features, responses)), int(usable[unusual.argmax()])
+    return prediction_p(unexplained(features, responses)), int(usable[unusual.argmax()])
 
 
 def _noise(fit: SparseFit, draws: int, errors: str, rng: np.random.Generator) -> Floats:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints, Seed
+from hdexplore.data.arguments import check_uncensored
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.twins import find_twins
 from hdexplore.data.wording import counted
@@ -20,7 +21,7 @@ from hdexplore.methods.catalogue import Choice, look_up
 from hdexplore.methods.checks.classic_residuals import Refitted
 from hdexplore.methods.checks.prediction import MULTIPLIED, Expansion, Terms, polynomial_terms
 from hdexplore.methods.checks.redrawn import Redrawn, group_features
-from hdexplore.methods.checks.sparse_model import SparseFit, check_family, leading_columns
+from hdexplore.methods.checks.sparse_model import SparseFit, leading_columns
 from hdexplore.methods.default.recipes import default_group_test
 from hdexplore.methods.default.start import Start, checked_draws
 from hdexplore.methods.model import Model, check_choice, column_numbers
@@ -105,7 +106,7 @@ def residual_tests(
     >>> hd.residual_tests(bent).table.loc["nonlinearity", "suspect"]
     ('x1', 'x1')
     """
-    check_family(data, "Residual tests")
+    check_uncensored(data.family, "Residual tests")
     choice = look_up(RESIDUAL_METHODS, method, "The method")
     choice.check(data)
     draws = checked_draws(draws, DRAWS, 19, 9_999)

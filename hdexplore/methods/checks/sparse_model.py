@@ -8,20 +8,11 @@ from scipy.linalg import orth
 
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints
-from hdexplore.data.dataset import Dataset
-from hdexplore.errors import DataError
 from hdexplore.methods.default.scores import logistic_fit
 from hdexplore.methods.default.start import Start
 from hdexplore.methods.model import Model
 
 _STAND_INS = 3
-
-
-def check_family(data: Dataset, subject: str) -> None:
-    if data.family not in ("gaussian", "binomial"):
-        raise DataError(
-            f"{subject} need a numeric or a binary response, and cannot allow for censored times."
-        )
 
 
 def leading_columns(start: Start) -> Ints:

@@ -1,7 +1,6 @@
 """Confidence sets of models (Cox and Battey 2017; Battey and Cox 2018): reduce, explore, assess."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from numbers import Real
 
 import numpy as np
@@ -9,18 +8,26 @@ import pandas as pd
 
 from hdexplore import work
 from hdexplore.arrays import Flags, Floats, Ints, Seed
+from hdexplore.data.arguments import check_uncensored, checked_count
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.wording import counted, listing
 from hdexplore.errors import DataError
 from hdexplore.limits import Limit
 from hdexplore.methods.catalogue import look_up
 from hdexplore.methods.model import Model, checked_share
-from hdexplore.methods.selection.distinct import Distinct, check_count, check_family
-from hdexplore.methods.selection.hypercube import explore, reduce_columns
+from hdexplore.methods.selection.distinct import Distinct
+from hdexplore.methods.selection.hypercube import explore
 from hdexplore.methods.selection.model_assessment import MOST_COLUMNS, Assessment, count_models
-from hdexplore.methods.selection.model_search import Ranking, rank_columns
+from hdexplore.methods.selection.model_search import rank_columns
 from hdexplore.methods.selection.model_set import ModelSet
-from hdexplore.methods.selection.narrowing import divide, held, independent, narrowed, observed_rows
+from hdexplore.methods.selection.narrowing import held, independent, narrowed
+from hdexplore.methods.selection.reduction import (
+    LEAST_FREEDOM,
+    MOST_TERMS,
+    Reduction,
+    by_hypercube,
+    by_search,
+)
 from hdexplore.methods.selection.selection_methods import MODEL_SET_METHODS
 
 MODELS = Limit("HDEXPLORE_MAX_MODELS", 5_000_000, "models")
@@ -29,21 +36,6 @@ LARGEST_SIZE = 12
 _FEW = 30
 _USUAL, _WITH_SUBSTITUTES = 25, 40
 _QUICK_LOGISTIC_CELLS = 40_000_000
-_LEAST_FREEDOM = 10
-_MOST_TERMS = 20
-
-
-@dataclass(frozen=True, eq=False)
-class _Reduction:
-    """The columns that were kept, the samples that chose them, and those that assess them."""
-
-    columns: Ints
-    choosing: Ints
-    assessing: Ints
-    searched: bool = False
-    """Whether the tests must allow for a search on the same samples."""
-    best: int = 0
-    notes: tuple[str, ...] = ()
 
 
 def model_confidence_set(
@@ -80,15 +72,15 @@ def model_confidence_set(
     >>> model_confidence_set(data).models[0]
     ('x7', 'x90')
     """
-    check_family(data, "A confidence set of models")
+    check_uncensored(data.family, "A confidence set of models")
     choice = look_up(MODEL_SET_METHODS, method, "The method")
     choice.check(data, fraction=fraction, arrangements=arrangements)
     checked_share(alpha, "α")
-    check_count(max_size, "max_size", 1, LARGEST_SIZE)
+    checked_count(max_size, "max_size", 1, LARGEST_SIZE)
     if candidates is not None:
-        check_count(candidates, "candidates", 1, MOST_COLUMNS)
+        checked_count(candidates, "candidates", 1, MOST_COLUMNS)
     if arrangements is not None:
-        check_count(arrangements, "arrangements", 1, 100)
+        checked_count(arrangements, "arrangements", 1, 100)
     if fraction is not None and not (isinstance(fraction, Real) and 0.1 <= fraction <= 1):
         raise DataError(f"The fraction must be a number from 0.1 to 1, not {fraction!r}.")
     accepted = [terms] if isinstance(terms, str) else list(dict.fromkeys(terms))
@@ -99,21 +91,21 @@ def model_confidence_set(
             whole, distinct = Model.of(data, distinct=True), Distinct.of(data)
             model, columns, notes = independent(whole, generator, screen=method == "default")
             owner, rows = distinct.of_column[columns], np.arange(model.n)
-            if model.n - model.u < _LEAST_FREEDOM - 1 or model.p == 0:
+            if model.n - model.u < LEAST_FREEDOM - 1 or model.p == 0:
                 raise DataError(
                     f"{model.n} independent samples are too few to compare models with "
                     f"{counted(model.u - 1, 'covariate')}."
                 )
             few = len(distinct) <= (candidates or _FEW) and whole.p <= most
-            exact = model.n - model.u - model.p >= _LEAST_FREEDOM
+            exact = model.n - model.u - model.p >= LEAST_FREEDOM
             if few and exact and (method != "default" or not model.logistic):
-                found = _Reduction(np.arange(model.p), rows, rows, searched=bool(accepted))
+                found = Reduction(np.arange(model.p), rows, rows, searched=bool(accepted))
             elif method == "default":
                 ranking = rank_columns(model, whole.p, max_size)
-                found = _search(model, ranking, owner, candidates or min(most, _USUAL), most)
+                found = by_search(model, ranking, owner, candidates or min(most, _USUAL), most)
             else:
                 room = most, len(accepted)
-                found = _hypercube(
+                found = by_hypercube(
                     model, owner, room, fraction or 0.7, arrangements or 1, generator
                 )
         with work.stage("Exploring squares and products", 0.4, 0.45):
@@ -176,57 +168,6 @@ def _most_candidates(data: Dataset, wanted: int | None, max_size: int, terms: in
     )
 
 
-def _search(model: Model, ranking: Ranking, owner: Ints, usual: int, most: int) -> _Reduction:
-    order, leading = ranking.order, max(usual, ranking.best)
-    wanted = (np.arange(len(order)) < leading) | np.isin(order, ranking.substitutes)
-    columns = _whole_variables(order[wanted], owner, most, MOST_COLUMNS - _MOST_TERMS)
-    rows = observed_rows(model, order[: ranking.best])
-    gaps = f"Left out {counted(model.n - len(rows), 'sample')} with a gap in the best model."
-    best = len(np.intersect1d(owner[order[: ranking.best]], owner[columns]))
-    return _Reduction(columns, rows, rows, True, best, (gaps,) * (len(rows) < model.n))
-
-
-def _hypercube(
-    model: Model,
-    owner: Ints,
-    room: tuple[int, int],
-    fraction: float,
-    arrangements: int,
-    rng: np.random.Generator,
-) -> _Reduction:
-    """`room` is for so many candidates, and so many accepted terms beside them."""
-    first, second = divide(model, fraction, rng)
-    second = second if len(second) else first
-    spare = len(second) - model.u - _LEAST_FREEDOM
-    if spare < 1 or spare + _LEAST_FREEDOM - room[1] < 5 or np.ptp(model.y[second]) == 0:
-        raise DataError(
-            f"{counted(len(second), 'sample')} would be left to assess the models, which is too "
-            "few. Use the default method."
-        )
-    part, columns = narrowed(model, np.arange(model.p), first)
-    survivors = columns[reduce_columns(replace(part, logistic=False), arrangements, rng)]
-    kept = _whole_variables(survivors, owner, room[0], min(spare, MOST_COLUMNS - _MOST_TERMS))
-    notes = [f"{len(first):,} samples chose the candidates, and {len(second):,} tested the models."]
-    if not np.isin(survivors, kept).all():
-        notes.append(f"Of {len(survivors):,} survivors there was room for the best {len(kept):,}.")
-    return _Reduction(kept, first, second, notes=tuple(notes))
-
-
-def _whole_variables(columns: Ints, owner: Ints, most: int, most_columns: int) -> Ints:
-    """All the columns of the first variables among `columns`, as far as there is room."""
-    kept = np.empty(0, np.int64)
-    for variable in pd.unique(owner[columns])[:most]:
-        own = np.flatnonzero(owner == variable)
-        if len(own) > MOST_COLUMNS // 2:
-            raise DataError(
-                f"A category with {len(own) + 1} levels is past the limit of "
-                f"{MOST_COLUMNS // 2 + 1} for comparing models. Merge some levels."
-            )
-        if len(kept) + len(own) <= most_columns:
-            kept = np.append(kept, own)
-    return kept
-
-
 def _explored(
     model: Model, rows: Ints, x: Floats, place: Ints, names: pd.Index
 ) -> tuple[pd.DataFrame, dict[str, Floats], dict[str, Floats]]:
@@ -234,7 +175,7 @@ def _explored(
     single: Flags = np.bincount(place)[place] == 1
     x, names = x[single], names[place[single]]
     part = narrowed(model, np.empty(0, np.int64), rows)[0]
-    pairs, p_values = (found[:_MOST_TERMS] for found in explore(part, x[:, rows]))
+    pairs, p_values = (found[:MOST_TERMS] for found in explore(part, x[:, rows]))
     products, points = {}, {}
     for one, other in pairs.tolist():
         name = f"{names[one]}²" if one == other else f"{names[one]} × {names[other]}"

@@ -8,7 +8,6 @@ import pandas as pd
 from hdexplore.arrays import Ints
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.twins import find_twins
-from hdexplore.errors import DataError
 from hdexplore.methods.groups.clustering import leaves
 
 
@@ -48,17 +47,3 @@ class Distinct:
         if data.truth is not None:
             table["active"] = np.isin(variables, self.of_name[data.truth.to_numpy() != 0])
         return table
-
-
-def check_family(data: Dataset, method: str) -> None:
-    """Refuse a response that is neither numeric nor binary."""
-    if data.family not in ("gaussian", "binomial"):
-        raise DataError(
-            f"{method} needs a numeric or a binary response, and cannot allow for censored times. "
-            "Use the intervals, the hierarchical test or stability selection."
-        )
-
-
-def check_count(value: object, name: str, least: int, most: int) -> None:
-    if not isinstance(value, int | np.integer) or not least <= value <= most:
-        raise DataError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}.")

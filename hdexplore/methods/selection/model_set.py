@@ -177,7 +177,8 @@ class ModelSet(Displayable):
         models: list[tuple[str, ...]] = []
         for size in np.unique(sizes).tolist():
             members = self._members(masks[sizes == size])[:, order]
-            models += map(tuple, ordered[members.nonzero()[1]].reshape(len(members), size).tolist())
+            places = members.nonzero()[1].reshape(len(members), size).T
+            models += zip(*ordered[places].tolist(), strict=True) if size else [()]
         return tuple(models)
 
     def _likeness(self) -> Floats:

@@ -10,6 +10,7 @@ from scipy.special import expit
 
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints, Seed
+from hdexplore.data.arguments import check_uncensored
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.twins import find_twins
 from hdexplore.data.wording import counted
@@ -19,7 +20,6 @@ from hdexplore.methods.catalogue import look_up
 from hdexplore.methods.model import Model, checked_lambda, checked_share
 from hdexplore.methods.multiplicity import adjust
 from hdexplore.methods.noise import dots
-from hdexplore.methods.selection.distinct import check_family
 from hdexplore.methods.selection.narrowing import divide, narrowed, screened, unexplained
 from hdexplore.methods.selection.picking import noise_level, pick, separable, unit_penalty
 from hdexplore.methods.selection.refit import Refit, deviance, refit
@@ -102,7 +102,7 @@ def post_selection(
     >>> bool(post_selection(data).table.loc["x7", "p_adjusted"] < 0.05)
     True
     """
-    check_family(data, "Inference after selection")
+    check_uncensored(data.family, "Inference after selection")
     choice = look_up(POST_SELECTION_METHODS, method, "The method")
     choice.check(data, sigma=sigma, fraction=fraction)
     checked_share(level, "The level")

@@ -9,13 +9,14 @@ import pandas as pd
 
 from hdexplore import work
 from hdexplore.arrays import Ints, Seed
+from hdexplore.data.arguments import checked_count
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.wording import counted, listing
 from hdexplore.display import Displayable
 from hdexplore.errors import DataError
 from hdexplore.methods.catalogue import look_up
 from hdexplore.methods.model import Model
-from hdexplore.methods.selection.distinct import Distinct, check_count
+from hdexplore.methods.selection.distinct import Distinct
 from hdexplore.methods.selection.half_samples import Path, draw_halves, follow_paths
 from hdexplore.methods.selection.narrowing import PROMISING, is_wide
 from hdexplore.methods.selection.selection_methods import STABILITY_BOUNDS, STABILITY_METHODS
@@ -102,7 +103,7 @@ def stability_selection(
     """
     look_up(STABILITY_METHODS, method, "The method")
     look_up(STABILITY_BOUNDS, bound, "The bound")
-    check_count(pairs, "pairs", 2, MOST_PAIRS)
+    checked_count(pairs, "pairs", 2, MOST_PAIRS)
     if not isinstance(threshold, Real) or not 0.5 < threshold <= 1:
         raise DataError(f"The threshold must be above 0.5 and at most 1, not {threshold!r}.")
     with work.running(progress):
@@ -162,7 +163,7 @@ def _budget(
     if q is not None:
         if target is not None:
             raise DataError("Give expected_false or q, not both: each sets the other.")
-        check_count(q, "q", 1, min(p - 1, _MOST_Q))
+        checked_count(q, "q", 1, min(p - 1, _MOST_Q))
         return int(q), min(BOUNDS[bound](p, q, threshold, pairs), p)
     target = 1.0 if target is None else target
     if not isinstance(target, Real) or not 0 < target < inf:

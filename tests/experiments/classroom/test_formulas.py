@@ -113,7 +113,6 @@ def test_the_supersaturated_design():
     x = supersaturated.design()
     assert (x.shape, np.linalg.matrix_rank(x)) == ((6, 10), 5)
     assert set(np.abs((x.T @ x)[np.triu_indices(10, 1)])) == {2}
-    assert supersaturated.overlap_bound(6, 10) == 4
     for size, dependent in ((3, 0), (4, 15)):
         ranks = [np.linalg.matrix_rank(x[:, part]) for part in combinations(range(10), size)]
         assert sum(rank < size for rank in ranks) == dependent

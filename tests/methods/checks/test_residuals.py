@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import hdexplore as hd
-from hdexplore.methods.checks.prediction import evidence, monte_carlo_p, unexplained
+from hdexplore.methods.checks.prediction import evidence, prediction_p, unexplained
 from hdexplore.solvers.square_root import solve_scaled
 from tests.methods.scenarios import at_least, at_most, responses
 
@@ -21,13 +21,13 @@ def test_the_evidence_of_known_shares():
     shares = np.array([(5, 9), (8, 8), (9, 10), (7, 11), (10, 7)], float)
     expected = [2.711088, 0.731925, -0.720577, 0.462910, 1.936492]
     assert evidence(shares) == pytest.approx(expected, abs=1e-6)
-    assert monte_carlo_p(shares) == 0.2
+    assert prediction_p(shares) == 0.2
 
 
 def test_constant_features_predict_nothing():
     shares = unexplained(np.ones((2, 30)), np.random.default_rng(0).normal(size=(20, 30)))
     assert (shares == 1).all()
-    assert monte_carlo_p(shares) == 1
+    assert prediction_p(shares) == 1
 
 
 def test_many_scaled_lassos_agree_with_the_single_one(toy):
