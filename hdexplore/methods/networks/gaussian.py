@@ -93,12 +93,12 @@ def _robust_p(nodes: Nodes, left: Floats, leverage: Floats, seen: Flags, size: I
         units = np.count_nonzero(model.unit_sums(seen.astype(np.float64)), axis=1)
     # The fit hides most of the errors of outlying samples, which the sandwich needs to see.
     kept = np.maximum(1 - leverage, 0.05)
-    boost = (dots(kept, seen) / (samples + 1e-9))[:, None] / kept
+    boost = (np.vecdot(kept, seen) / (samples + 1e-9))[:, None] / kept
     counts = samples, units, size
     both = [_slope_p(nodes, left[:, k], left[:, 1 - k], boost, *counts) for k in (0, 1)]
     # Samples that the fit reproduces whatever their values show no error, and prove nothing.
     shares = left**2 / (squares[:, :, None] + JITTER)
-    forced = dots(shares, shares > (_REPRODUCED - leverage)[:, None]).max(axis=1) > 0.5
+    forced = np.vecdot(shares, shares > (_REPRODUCED - leverage)[:, None]).max(axis=1) > 0.5
     void = forced | (correlation_of(left @ left.mT / model.n) == 0)
     return np.where(void, 1, np.maximum(*both))
 

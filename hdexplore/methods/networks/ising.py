@@ -37,7 +37,10 @@ def ising_edges(nodes: Nodes) -> tuple[Floats, Floats]:
         if np.count_nonzero(model.unit_sums(seen.astype(np.float64))) <= len(rows) + 1:
             pairs.p_value[place] = 1
             return
-        fits = [_logistic_edge(nodes, rows, y, x, seen) for y, x in (ends, ends[::-1])]
+        node = model
+        if not seen.all():
+            node, rows, ends = _on_samples(model, seen), rows.compress(seen, 1), ends[:, seen]
+        fits = [_logistic_edge(nodes, node, rows, y, x) for y, x in (ends, ends[::-1])]
         coupling[place] = (fits[0][0] + fits[1][0]) / 2
         pairs.p_value[place] = max(pairs.p_value[place], fits[0][1], fits[1][1])
 
@@ -49,26 +52,34 @@ def ising_edges(nodes: Nodes) -> tuple[Floats, Floats]:
 
 
 def _logistic_edge(
-    nodes: Nodes, rows: Floats, y: Floats, x: Floats, seen: Flags
+    nodes: Nodes, node: Model, rows: Floats, y: Floats, x: Floats
 ) -> tuple[float, float]:
-    """Half the log odds ratio of the spin y on x given `rows`, and its score test."""
-    model, rows, x = nodes.model, rows.compress(seen, axis=1), x[seen]
-    groups = None if model.groups is None else np.unique(model.groups[seen], return_inverse=True)[1]
-    nothing = DenseDesign(np.empty((len(x), 0)))
-    node = Model(nothing, (y[seen] + 1) / 2, nothing, True, groups)
-    coef, mean = fit_logistic(rows, node.y, RIDGE)
-    weighted, residual = rows * (mean * (1 - mean)), node.y - mean
+    """Half the log odds ratio of the spin y on x given `rows`, and its score test.
+
+    `node` knows the groups of these samples.
+    """
+    y = (y + 1) / 2
+    coef, mean = fit_logistic(rows, y, RIDGE)
+    coupling = float(fit_logistic(np.vstack([rows, x]), y, RIDGE, coef)[0][-1] / 2)
+    weights, residual = mean * (1 - mean), y - mean
+    weighted = rows * weights
     z = x - np.linalg.solve(weighted @ rows.T + JITTER * np.eye(len(rows)), weighted @ x) @ rows
-    variance = np.square(z) @ (mean * (1 - mean))
-    coupling = float(fit_logistic(np.vstack([rows, x]), node.y, RIDGE, coef)[0][-1] / 2)
+    variance = np.square(z) @ weights
     if variance < NOTHING_LEFT:
         return coupling, 1.0
     factor, freedom = np.ones(1), np.full(1, np.inf)
-    if groups is not None:
+    if node.groups is not None:
         terms = node.unit_sums(z[None] * residual) / np.sqrt(variance)
         factor = noise_factor("larger", design_effect(node, z[None], residual), terms)
         freedom = freedom_along(node, z[None], max(node.units - len(rows), 1))
     score = z @ residual / np.sqrt(factor * nodes.inflation)
     normal = 2 * stdtr(freedom, -abs(score) / np.sqrt(variance))
     exact = binary_score_p(score, z[None], mean, normal)
-    return coupling, float((exact if groups is None else np.maximum(exact, normal))[0])
+    return coupling, float((exact if node.groups is None else np.maximum(exact, normal))[0])
+
+
+def _on_samples(model: Model, seen: Flags) -> Model:
+    """A model without columns, which serves only to sum over the groups of some samples."""
+    groups = None if model.groups is None else np.unique(model.groups[seen], return_inverse=True)[1]
+    nothing = DenseDesign(np.empty((np.count_nonzero(seen), 0)))
+    return Model(nothing, model.y[seen], nothing, False, groups)

@@ -71,7 +71,7 @@ def correlation_beside_rest(left: Floats, ends: Ints, freedom: float) -> float:
         return 0.0
     weights = 1 / np.where(variance > NOTHING_LEFT, variance, np.inf)
     weights[ends] = 0
-    spread, count = np.sqrt(variance[ends].prod()), max(np.count_nonzero(weights), 1)
+    spread, count = np.sqrt(variance[ends].prod()), max(len(np.flatnonzero(weights)), 1)
     own, shared = left[one, other] / spread, left[one] * left[other] @ weights / spread
     total = np.sign(own) * (shared - count * own / freedom)
     # Nodes that resemble each other count the same cause several times.

@@ -44,7 +44,10 @@ class Votes:
         if len(ranks) == 0:
             return -np.inf, np.inf
         tail = alpha * ranks[:, None] / (2 * self.splits * SEARCH_COST)
-        reach = -stdtrit(self.freedom, tail / (self.selected if adjusted else 1)) * self.error
+        # Quantiles are slow, and most splits share theirs.
+        laws = np.vstack([self.freedom, self.selected if adjusted else np.ones(len(self.error))])
+        (freedom, tests), law = np.unique(laws, axis=1, return_inverse=True)
+        reach = -stdtrit(freedom, tail / tests)[:, law] * self.error
         lows, highs = np.sort(self.estimate - reach), np.sort(self.estimate + reach)
         ends = np.concatenate([lows.ravel(), highs.ravel()])
         for k, low, high in zip(ranks, lows, highs, strict=True):

@@ -188,3 +188,11 @@ def test_coverage_and_familywise_error(method, null, active):
     assert np.mean(covered, axis=0)[beta != 0].mean() >= at_least(active, 3 * runs)
     assert false / runs <= at_most(0.05, runs)
     assert found / runs > 0.6
+
+
+@pytest.mark.parametrize("shape", [(40, 600), (80, 10)])
+def test_the_ridge_projection_of_a_few_variables_equals_their_rows_among_all(shape):
+    data, shown = hd.simulate(*shape, rng=3), ["estimate", "ci_low", "ci_high", "p_value"]
+    every = hd.desparsified_lasso(data, method="ridge-projection").table
+    few = hd.desparsified_lasso(data, data.names[::3], method="ridge-projection").table
+    np.testing.assert_allclose(few[shown], every.loc[few.index, shown], rtol=1e-6)
