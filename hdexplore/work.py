@@ -4,23 +4,23 @@ A public method opens `running(progress)`. Code below it names its parts with `s
 `report` as it goes and spreads independent pieces with `parallel_map`.
 """
 
-import os
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import partial
 from typing import TypeVar
 
-import joblib
 import scipy.linalg  # noqa: F401 - loads SciPy's BLAS, so that the controller finds it
 from threadpoolctl import ThreadpoolController
 
+from hdexplore.crew import Crew, cores
+
 Progress = Callable[[float, str], None]
 """Called with the share done and the present step, from any thread. Raise to cancel."""
+
+_MOST_AHEAD = 16
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -41,6 +41,7 @@ class _Span:
 
 _span: ContextVar[_Span] = ContextVar("span", default=_Span())  # noqa: B039 - immutable
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
+_crew: ContextVar[Crew | None] = ContextVar("crew", default=None)
 
 
 @contextmanager
@@ -113,84 +114,65 @@ def threads(count: int) -> Iterator[None]:
     """Use at most `count` threads inside the block. Results do not depend on the count."""
     if count < 1:
         raise ValueError(f"The number of threads must be at least 1, not {count}.")
-    with _setting(_threads, count):
+    with _setting(_threads, count), _setting(_crew, None):
         yield
 
 
-@cache
-def _cores() -> int:
-    return int(joblib.cpu_count())
-
-
 def thread_count() -> int:
-    """The number of threads that `parallel_map` would use here."""
-    return min(_threads.get() or _cores(), _cores())
-
-
-@cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(_cores(), thread_name_prefix="hdexplore")
-
-
-if hasattr(os, "register_at_fork"):  # A forked child inherits the pool but not its threads.
-    os.register_at_fork(after_in_child=_pool.cache_clear)
+    """The number of threads to cut work up for, which is 1 within a piece of `parallel_map`."""
+    return min(_threads.get() or cores(), cores())
 
 
 def parallel_map(
     function: Callable[[_Item], _Result], items: Sequence[_Item], *, quiet: bool = False
 ) -> list[_Result]:
-    """Apply `function` to the items on the shared pool, and return the results in order.
+    """Apply `function` to the items on the allowed threads, and return the results in order.
 
-    Finished items fill the present stage, unless `quiet`. Only a few items are queued at a time,
-    so that callers take turns on the pool, and a call from within the pool runs in place.
+    Finished items fill the present stage, unless `quiet`. Calls may be nested.
     """
-    if _span.get().callback is None and (len(items) < 2 or thread_count() == 1):
+    alone = thread_count() == 1 and _crew.get() is None
+    if _span.get().callback is None and (len(items) < 2 or alone):
         return list(map(function, items))
-    return list(parallel_results(function, items, quiet=quiet))
+    return list(parallel_results(function, items, quiet=quiet, ahead=_MOST_AHEAD))
 
 
 def parallel_results(
-    function: Callable[[_Item], _Result], items: Sequence[_Item], *, quiet: bool = False
+    function: Callable[[_Item], _Result],
+    items: Sequence[_Item],
+    *,
+    quiet: bool = False,
+    ahead: int = 2,
 ) -> Iterator[_Result]:
-    """The results of `parallel_map`, each as soon as it and those before it are there."""
+    """The results of `parallel_map`, each as soon as it and those before it are there.
+
+    At most `ahead` results for each thread wait to be taken.
+    """
     if len(items) == 1 and not quiet:
         yield function(items[0])
         return
-    done, workers = 0, thread_count()
+    done = 0
+    crew = _crew.get() or (Crew(thread_count()) if thread_count() > 1 else None)
 
     def share() -> float:
         return 0.0 if quiet else done / len(items)
 
     def run(item: _Item) -> _Result:
+        nonlocal done
         span = _span.get()
         callback = span.callback
         relay = (lambda *_: callback(span.at(share()), span.label)) if callback else None
-        with threads(1), _setting(_span, _Span(relay)):
+        with threads(1), _setting(_crew, crew), _setting(_span, _Span(relay)):
             result = function(item)
             if not quiet:
                 report(1.0)
+        done += 1
         return result
 
-    if workers == 1 or len(items) == 1:
-        for item in items:
-            yield run(item)
-            done += 1
-        return
-
-    queued: deque[Future[_Result]] = deque()
-    # One spare item a core keeps the pool busy, but would overstep a lower limit.
-    depth = 2 * workers if workers == _cores() else workers
-    try:
-        for item in items:
-            if len(queued) == depth:
-                yield queued.popleft().result()
-                done += 1
-            queued.append(_pool().submit(copy_context().run, run, item))
-        while queued:
-            yield queued.popleft().result()
-            done += 1
-    finally:
-        wait([future for future in queued if not future.cancel()])
+    if crew is None or len(items) == 1:
+        yield from map(run, items)
+    else:
+        pieces = (partial(copy_context().run, run, item) for item in items)
+        yield from crew.results(pieces, ahead * crew.size)
 
 
 def slices(count: int, size: int) -> list[slice]:

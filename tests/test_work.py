@@ -1,4 +1,5 @@
 import threading
+import time
 
 import pytest
 from threadpoolctl import threadpool_info
@@ -31,6 +32,36 @@ def test_results_keep_their_order_and_calls_can_nest(threads):
 
     assert work.parallel_map(multiples, range(50)) == [[0, k, 2 * k] for k in range(50)]
     assert work.parallel_map(multiples, []) == []
+
+
+@pytest.mark.skipif(work.thread_count() < 2, reason="needs two cores")
+@pytest.mark.parametrize("long_piece", [0, 1])
+def test_a_long_piece_shares_its_own_pieces_with_an_idle_thread(long_piece):
+    outer, inner = threading.Barrier(2, timeout=30), threading.Barrier(2, timeout=30)
+
+    def piece(k):
+        outer.wait()
+        return work.parallel_map(lambda _: inner.wait(), range(2 * (k == long_piece)))
+
+    with hd.threads(2):
+        assert sorted(work.parallel_map(piece, range(2))[long_piece]) == [0, 1]
+
+
+def test_nested_pieces_keep_to_the_allowed_threads(monkeypatch):
+    monkeypatch.setattr(work, "cores", lambda: 8)
+    busy, lock, most = set(), threading.Lock(), []
+
+    def piece(_):
+        with lock:
+            busy.add(threading.get_ident())
+            most.append(len(busy))
+        time.sleep(0.001)
+        busy.discard(threading.get_ident())
+
+    with hd.threads(2):
+        work.parallel_map(lambda _: work.parallel_map(piece, range(8)), range(8))
+    assert len(most) == 64
+    assert max(most) <= 2
 
 
 def test_finished_items_fill_the_stage(threads):
