@@ -7,19 +7,19 @@ stands for each of those clusters, which keeps the time linear.
 """
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints, Singles, kernel
-from hdexplore.data.design import Design
+from hdexplore.data.design import DenseDesign, Design
 from hdexplore.data.neighbours import EXHAUSTIVE_COLUMNS, nearest_columns
+from hdexplore.solvers.similarities import similarities
 
 EXACT_COLUMNS = 10_000
 _BLOCK_COLUMNS = 3_000
 _TOP_CLUSTERS = 5_000
 _NEIGHBOURS = 4
+_SKETCH_ROWS = 160
 _MOST_WORK = 1e11  # multiplications for the true similarities of clusters
-_ROWS_AT_ONCE = 512
 
 Merges = tuple[Ints, Floats]
 """Pairs of columns, one from each of two clusters that join, and the heights at which they do."""
@@ -72,54 +72,21 @@ def _linkage(
 def _link(design: Design, cluster_of: Ints, complete: bool) -> Merges:
     """Link clusters of columns exactly. The merges come lowest first."""
     _, first, sizes = np.unique(cluster_of, return_index=True, return_counts=True)
-    between = _similarities(design, cluster_of, sizes, complete)
+    between = similarities(design, cluster_of, sizes, complete)
     pairs, similarity = chain_merges(between, sizes.astype(np.float32), complete)
     order = np.argsort(-similarity, kind="stable")
     return first[pairs[order]], np.clip(1 - similarity[order].astype(float) / design.n**2, 0, 1)
-
-
-def _similarities(design: Design, cluster_of: Ints, sizes: Ints, least: bool) -> Singles:
-    """The mean or least (x_j'x_k)² between every two clusters, in the upper triangle."""
-    count = len(sizes)
-    order = np.argsort(cluster_of, kind="stable")
-    ends = np.concatenate([[0], np.cumsum(sizes)])
-    out = np.zeros((count, count), np.float32)
-    if count == design.p:
-        columns = design.rough_columns(order)
-
-        def fill(rows: slice) -> None:
-            block = out[rows, rows.start :]
-            np.square(np.matmul(columns[rows], columns[rows.start :].T, out=block), out=block)
-
-        work.parallel_map(fill, work.slices(count, _ROWS_AT_ONCE))
-        return out
-
-    shares = (1 / sizes[cluster_of]).astype(np.float32)
-    average = csr_array((shares, (cluster_of, np.arange(design.p))))
-
-    def fill_clusters(rows: slice) -> None:
-        members = order[ends[rows.start] : ends[rows.stop]]
-        out[rows] = np.inf if least else 0
-        for part in work.slices(len(members), max(64, (1 << 22) // design.p)):
-            squares = design.products(design.rough_columns(members[part]))
-            np.square(squares, out=squares)
-            if least:
-                _lower(out, squares, cluster_of[members[part]], cluster_of)
-            else:
-                out[rows] += (average @ (average[rows][:, members[part]] @ squares).T).T
-            work.report(0)
-
-    work.parallel_map(fill_clusters, work.slices(count, 64))
-    return out
 
 
 def _lowest_merges(design: Design, leaf_of: Ints, clusters: int, complete: bool) -> Merges:
     """Merges within blocks of correlated leaves, until only `clusters` clusters remain."""
     leaves, columns = int(leaf_of.max()) + 1, np.arange(design.p)
     with work.stage(None, 0, 0.8):
-        nearest, strength = nearest_columns(design, columns, _NEIGHBOURS)
+        sketch, blur = _sketch(design)
+        nearest, strength = nearest_columns(sketch, columns, _NEIGHBOURS)
     edges = np.column_stack([np.repeat(columns, nearest.shape[1]), nearest.ravel()])
-    edges = leaf_of[edges[np.argsort(-strength.ravel(), kind="stable")]]
+    clear = np.argsort(-strength.ravel(), kind="stable")[: np.count_nonzero(strength >= blur)]
+    edges = leaf_of[edges[clear]]
     limit = min(_BLOCK_COLUMNS, clusters)
     _, component, sizes = np.unique(
         _components(leaves, edges, limit), return_inverse=True, return_counts=True
@@ -140,12 +107,13 @@ def _lowest_merges(design: Design, leaf_of: Ints, clusters: int, complete: bool)
     return pairs[lowest], heights[lowest]
 
 
-@kernel
-def _lower(out: Singles, values: Singles, row_of: Ints, column_of: Ints) -> None:
-    for i in range(len(row_of)):
-        row = out[row_of[i]]
-        for j in range(len(column_of)):
-            row[column_of[j]] = min(row[column_of[j]], values[i, j])
+def _sketch(design: Design) -> tuple[Design, float]:
+    """Fewer rows with much the same strong correlations, and the |r| that the loss can feign."""
+    if design.n <= 2 * _SKETCH_ROWS:
+        return design, -np.inf
+    directions = np.random.default_rng(0).normal(size=(design.n, _SKETCH_ROWS))
+    rows = design.products(np.linalg.qr(directions)[0].T.astype(np.float32))
+    return DenseDesign(rows), float(np.sqrt(3 * np.log(design.p) / _SKETCH_ROWS))
 
 
 @kernel

@@ -76,6 +76,12 @@ def test_the_approximation_is_exact_for_clear_blocks_on_any_number_of_threads(na
         assert_array_equal(grow(LINKAGES[name], x, exact_columns=120).parent, rough.parent)
 
 
+def test_clear_blocks_are_found_in_a_sketch_of_many_samples():
+    x, _ = blocks(400, 50, 10, 0.4)
+    rough, exact = grow(average_linkage, x, exact_columns=120), grow(average_linkage, x)
+    assert_allclose(joining_heights(rough), joining_heights(exact), atol=1e-5)
+
+
 def test_beyond_the_limit_every_block_is_still_a_node():
     x, block_of = blocks(50, EXACT_COLUMNS // 10 + 1, 10, 0.3)
     known = {frozenset(columns) for columns in np.argsort(block_of).reshape(-1, 10).tolist()}
