@@ -19,6 +19,8 @@ from hdexplore.data.simulation import survival_times
 DESIGNS = ("independent", "toeplitz", "equicorrelated", "blocks", "factors", "riboflavin", "mice")
 SIGNALS = ((0, 0), (3, 2), (3, 8), (6, 8), (10, 16))
 """The number of variables with an effect, and Var(Xβ)/σ²."""
+FAINT = ((0, 0), (3, 0.3), (6, 1), (10, 8), (40, 4))
+"""The same where samples are many."""
 HAZARDS = ((0, 0), (3, 0.5), (3, 2), (3, 8), (8, 8))
 """The same for survival, with the variance of the log hazard."""
 P = 400
@@ -213,6 +215,7 @@ SCENARIOS = {
     "replicates": Scenario(partial(grouped, size=4, change=0.2, units=30)),
     "pairs": Scenario(partial(grouped, size=2, change=1.0, units=50)),
     "tall": Scenario(partial(plain, n=500, p=60), _ANY_SIZE),
+    "large": Scenario(partial(plain, n=400, p=2000, signals=FAINT), _ANY_SIZE),
     "dense": Scenario(partial(plain, signals=((25, 16), (100, 8)))),
     "binary-50": Scenario(_binary(200, 0.5, 0, 0.7, 1.5, 3)),
     "binary-10": Scenario(_binary(200, 0.1, 0, 0.7, 1.5, 3)),

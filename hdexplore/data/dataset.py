@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from hdexplore.arrays import Floats, Ints
-from hdexplore.data.design import DenseDesign, Design
+from hdexplore.data.design import DenseDesign, Design, Memory
 from hdexplore.data.genotypes.panel import Genotypes
 from hdexplore.data.impute import fill_missing
 from hdexplore.data.preparing.assembly import assemble_arrays, outcome_of
@@ -69,6 +69,8 @@ class Dataset(Displayable):
     # fill a slot agree on the winner through `setdefault`, with no lock to block a cancellation.
     _designs: dict[str, Design] = field(default_factory=dict, init=False)
     _digests: dict[str, str] = field(default_factory=dict, init=False)
+    memory: Memory = field(default_factory=Memory, init=False)
+    """For costly steps that methods share. Nothing in it may refer to this data set."""
 
     @classmethod
     def from_arrays(

@@ -14,7 +14,7 @@ from hdexplore.data.twins import find_twins
 from hdexplore.experiments.measures import LOCATED
 from hdexplore.methods.catalogue import HIERARCHY_METHODS, INTERVAL_METHODS
 from hdexplore.methods.default.start import Start
-from hdexplore.methods.groups.hierarchy import search_from
+from hdexplore.methods.groups.search import search_from
 from hdexplore.methods.lasso.estimators import cross_validate_estimator, estimator_path
 from hdexplore.methods.model import column_numbers
 from hdexplore.methods.variables.desparsified import intervals_from

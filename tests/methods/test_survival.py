@@ -1,6 +1,7 @@
 """The Cox model: its likelihood, the Lasso, the intervals and the tests."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -232,8 +233,8 @@ def test_the_other_methods_find_the_effect(clear):
 
 def test_results_are_the_same_on_any_threads_and_after_pickling(clear):
     with hd.threads(1):
-        first = hd.hierarchical_test(clear)
-    second = pickle.loads(pickle.dumps(hd.hierarchical_test(clear))).at(0.05)
+        first = hd.hierarchical_test(replace(clear))
+    second = pickle.loads(pickle.dumps(hd.hierarchical_test(replace(clear)))).at(0.05)
     np.testing.assert_array_equal(first.p_adjusted, second.p_adjusted)
 
 

@@ -10,51 +10,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.linalg import inv
 
 from hdexplore import work
-from hdexplore.arrays import Floats, Ints
-from hdexplore.data.design import Design
+from hdexplore.arrays import Flags, Floats, Ints
 from hdexplore.data.genotypes.structure import COMMON, spread
+from hdexplore.methods.default.covariance import Covariance
 from hdexplore.methods.model import Model
 
 _MOST_VARIANCE = 4.0  # of all small effects together, over the noise's
 _POLYGENIC = 1.0  # the same for a genome, which is a heritability of one half
-_MOST_UPDATED = 1000
 _TABLE_CELLS = 1 << 17
 _KINSHIP_WORK, _FEWEST_KINSHIP, _MOST_KINSHIP = 1e11, 2048, 20_000
 _MOST_SQUARED = 8_000  # samples for which an n x n matrix is formed
-
-
-@dataclass(frozen=True, eq=False)
-class _Inverse:
-    """V⁻¹, through the inverse of an n x n or a p x p matrix, whichever is smaller."""
-
-    matrix: Floats
-    diagonal: Floats
-    columns: Floats | None = None
-    """Those of X, in the p x p form."""
-
-    @classmethod
-    def of(cls, design: Design, tau: float) -> "_Inverse":
-        n, p = design.n, design.p
-        gram = np.eye(min(n, p))
-        if p == 0:
-            return cls(gram, np.ones(n), np.empty((0, n)))
-        for block in design.blocks() if n <= p else [slice(0, p)]:
-            x = design.rough_columns(block)
-            gram += tau * (x.T @ x if n <= p else x @ x.T)
-            work.report(0.8 * block.stop / max(p, 1))
-        matrix = inv(gram, overwrite_a=True, check_finite=False, assume_a="pos")
-        if n <= p:
-            return cls(matrix, np.diag(matrix).copy())
-        whole = design.columns(slice(None))
-        return cls(tau * matrix, 1 - tau * np.einsum("jn,jn->n", matrix @ whole, whole), whole)
-
-    def solve(self, rows: Floats) -> Floats:
-        if (x := self.columns) is None:
-            return rows @ self.matrix
-        return rows - (rows @ x.T @ self.matrix) @ x if len(x) else rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +38,7 @@ class Background:
     """The number of independent samples that the data are worth."""
     _members: Ints | None
     """The columns in V, if not all."""
-    _within: Design
-    _inverse: _Inverse
+    covariance: Covariance
     _fixed: Floats
     _fixed_solved: Floats
     _table: Floats | None
@@ -92,61 +58,60 @@ class Background:
         tau *= boost if model.genetic else model.units / design.n
         with work.stage("Allowing for small effects"):
             key = "background", tau, design.p
-            inverse = model.design.remember(key, lambda: _Inverse.of(design, tau))
+            covariance = model.design.remember(key, lambda: Covariance.of(design, tau))
         fixed = np.vstack([model.unpenalised, model.y - model.y.mean()])
-        own_tau, solved = tau if members is None else 0.0, inverse.solve(fixed)
-        table = None
-        if model.n * model.p <= _TABLE_CELLS:
+        own_tau, solved = tau if members is None else 0.0, covariance.solve(fixed)
+        table = covariance.table if members is None else None
+        if table is None and model.n * model.p <= _TABLE_CELLS:
             every = model.design.columns(slice(None))
-            table = model.design.remember((*key, "table"), lambda: inverse.solve(every))
-        state = members, design, inverse, fixed, solved, table
+            table = model.design.remember((*key, "table"), lambda: covariance.solve(every))
+        state = members, covariance, fixed, solved, table
         return cls(model, tau, own_tau, 1.0, model.units, *state)
 
     def without(self, columns: Ints) -> "Background":
-        """The same with no small effects on `columns`: updated if they are few, else made anew."""
-        model, members = self.model, self._members
+        """The same with no small effects on a few `columns`, by Woodbury's identity."""
+        members = self._members
         if members is not None and len(columns := np.intersect1d(columns, members)) == 0:
             return self
-        if len(columns) > min(model.n, self._within.p / 2, _MOST_UPDATED):
-            kept = np.setdiff1d(np.arange(model.p) if members is None else members, columns)
-            rest = model.design.subset(kept)
-            inverse = _Inverse.of(rest, self.tau)
-            solved = inverse.solve(self._fixed)
-            return replace(
-                self,
-                own_tau=0.0,
-                _within=rest,
-                _inverse=inverse,
-                _fixed_solved=solved,
-                _table=None,
-                _solved={},
-            )
-        # Woodbury's identity
-        x, solved = model.design.columns(columns), self._remembered(columns)
+        x, solved = self.columns(columns)
         core = np.eye(len(columns)) / self.tau - solved @ x.T
-        update = solved, np.asarray(np.linalg.solve(core, solved), np.float64)
-        return replace(self, own_tau=0.0, _update=update)
+        return replace(self, own_tau=0.0, _update=(solved, np.linalg.inv(core) @ solved))
 
     @property
     def diagonal(self) -> Floats:
-        update = (self._update[0] * self._update[1]).sum(axis=0) if self._update else 0.0
-        return np.asarray(self._inverse.diagonal + update)
+        update = np.einsum("jn,jn->n", *self._update) if self._update else 0.0
+        return np.asarray(self.covariance.diagonal + update)
 
     def solve(self, rows: Floats) -> Floats:
         """V⁻¹ times each row."""
-        return self._updated(rows, self._inverse.solve(rows))
+        return self._updated(rows, self.covariance.solve(rows))
+
+    def outside(self, columns: Ints) -> Flags:
+        """Which of the columns in V are not among these."""
+        kept = np.ones(self.model.p, np.bool_)
+        kept[columns] = False
+        return kept if self._members is None else kept[self._members]
+
+    def columns(self, columns: Ints) -> tuple[Floats, Floats]:
+        """Some columns as rows, and V⁻¹ times each."""
+        x = self.model.design.columns(columns)
+        return x, self._updated(x, self._remembered(columns))
 
     def column(self, j: int) -> tuple[Floats, Floats]:
-        """Column j as a row, and V⁻¹ times it."""
-        x = self.model.design.columns(slice(j, j + 1))
-        return x, self._updated(x, self._remembered(np.array([j])))
+        return self.columns(np.array([j]))
 
     def probes(self, count: int) -> tuple[Ints, Floats, Floats]:
         """At most `count` columns at even steps, as numbers and as rows, and V⁻¹ times each."""
         design = self.model.design
         columns = np.arange(0, design.p, -(-design.p // count))
-        x, key = design.columns(columns), ("probes", count, self.tau, self._within.p)
-        return columns, x, design.remember(key, lambda: self.solve(x)) if self._within.p else x
+        x, within = design.columns(columns), self.covariance.gram.design.p
+        if self._table is not None or within == 0:
+            return columns, x, x if self._table is None else self._table[columns]
+        return (
+            columns,
+            x,
+            design.remember(("probes", count, self.tau, within), lambda: self.solve(x)),
+        )
 
     def regression(self, columns: Ints) -> tuple[Floats, Floats]:
         """As rows: the unpenalised columns, `columns` and y. Then V⁻¹ times each of them."""
@@ -169,7 +134,7 @@ class Background:
 
     def _missing(self, columns: list[int]) -> dict[int, Floats]:
         design, new = self.model.design, sorted({j for j in columns if j not in self._solved})
-        rows = self._inverse.solve(design.columns(np.array(new))) if new else ()
+        rows = self.covariance.solve(design.columns(np.array(new))) if new else ()
         return dict(zip(new, rows, strict=True))
 
     def _remembered(self, columns: Ints) -> Floats:

@@ -9,13 +9,12 @@ computed, the interval covers both, and the p-value is the larger. Below 0.01, w
 decides, the p-value also answers to `rivals`.
 """
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from hdexplore import work
-from hdexplore.arrays import Floats, Ints
+from hdexplore.arrays import Ints
 from hdexplore.methods.default.rivals import confront, rival_share
 from hdexplore.methods.default.scores import RIVALS, Controls, Scores
 from hdexplore.methods.default.selector import Selector
@@ -32,7 +31,7 @@ _CELLS_AT_ONCE = 1 << 16
 def debiased_estimates(selector: Selector, columns: Ints, form: Noise) -> Estimates:
     """The estimates for some distinct columns, in increasing order."""
     model, pilot, whole = selector.model, selector.pilot, selector.whole
-    table = _Table(np.empty((4, 2, len(columns))), np.empty((len(columns), model.units)))
+    table = _Table(len(columns), model.units)
     contested = np.isin(columns, _contenders(selector))
     plain, places = np.flatnonzero(~contested), np.flatnonzero(contested)
     excluded, share = list(columns[places, None]), rival_share(selector)
@@ -45,23 +44,19 @@ def debiased_estimates(selector: Selector, columns: Ints, form: Noise) -> Estima
     def fitted(*controls: int) -> Controls:
         return Controls(selector.background, np.array(controls, np.int64))
 
-    @lru_cache(_MODELS_KEPT)
-    def searched(*first: int) -> Ints:
-        return selector.search(np.array(first, np.int64))
-
     def estimate_contested(k: int) -> None:
         j = excluded[k]
-        found, allies = searched(*screened[k].tolist()), selector.allies(j[0], j)
+        found, allies = selector.search(screened[k]), selector.allies(j[0], j)
         without = selector.challenged(found, rivals[k], screened[k], allies)
         beside = selector.search(np.concatenate([j, whole.columns]), without, forced=1)
         controls = fitted(*beside[beside != j].tolist())
         table.record(places[[k]], controls.test_column(j[0], form))
-        if model.likelihood and np.isfinite(table.numbers[1, 0, places[k]]):
+        if model.likelihood and np.isfinite(table.error[0, places[k]]):
             # One step from zero falls short of a large log ratio, so start from its own fit.
             own = controls.given(j).corrected(
                 controls.ridge_directions(*selector.background.column(j[0]))
             )
-            table.numbers[:2, 0, places[[k]]] = own
+            table.estimate[0, places[[k]]], table.error[0, places[[k]]] = own
         fit = fitted(*without.tolist())
         scores = fit.test_column(j[0], form)
         table.record(places[[k]], scores, slice(1, 2))
@@ -69,7 +64,7 @@ def debiased_estimates(selector: Selector, columns: Ints, form: Noise) -> Estima
             alone, challenged = confront(selector, fit, j[0], j, form)
             eased = p_value * max(share, p_value / _FAR_TAIL)
             rivalled = min(max(alone, share * challenged), _FAR_TAIL)
-            table.numbers[3, 1, places[k]] = max(eased, rivalled)
+            table.p_value[1, places[k]] = max(eased, rivalled)
 
     with work.stage("Estimating each effect", 0.1, 0.5):
         work.parallel_map(estimate_plain, work.slices(len(plain), _CELLS_AT_ONCE // model.n))
@@ -82,15 +77,13 @@ def debiased_estimates(selector: Selector, columns: Ints, form: Noise) -> Estima
 
     aliased &= np.isin(columns[places], pilot.support)
     aliases = {int(columns[places[k]]): rivals[k][:_ALIASES_NAMED] for k in np.flatnonzero(aliased)}
-    estimate, error, freedom, p_value = table.numbers
+    estimate, error, freedom = table.estimate, table.error, table.freedom
     if model.likelihood:
         stretch = _attenuation(selector, model.likelihood)
         estimate, error = (np.vstack([rows, stretch * rows[0]]) for rows in (estimate, error))
         freedom = np.vstack([freedom, freedom[0]])
-    lasso = pilot.coef_of(columns)
-    return Estimates(
-        columns, estimate, error, freedom, p_value.max(axis=0), lasso, aliases, table.directions
-    )
+    p_value, lasso = table.p_value.max(axis=0), pilot.coef_of(columns)
+    return Estimates(columns, estimate, error, freedom, p_value, lasso, aliases, table.directions)
 
 
 def _attenuation(selector: Selector, likelihood: Likelihood) -> float:
@@ -115,16 +108,20 @@ def _contenders(selector: Selector) -> Ints:
     return np.concatenate([selector.pilot.support, next_in_line, *rivals])
 
 
-@dataclass(frozen=True)
 class _Table:
-    numbers: Floats
-    """Estimates, errors, degrees of freedom and p-values, in two versions, by column."""
-    directions: Floats
+    """Results by column, in two versions: with it in the search for controls, and without."""
+
+    def __init__(self, columns: int, units: int) -> None:
+        self.estimate, self.error, self.freedom, self.p_value = np.empty((4, 2, columns))
+        self.directions = np.empty((columns, units))
 
     def record(self, places: Ints, scores: Scores, versions: slice = slice(None)) -> None:
         """Where the controls reproduce a variable, its estimate is NaN and its error infinite."""
         slope = np.where(scores.slope == 0, np.nan, scores.slope)
-        error = np.where(scores.slope == 0, np.inf, scores.noise / abs(slope))
-        rows = [scores.score / slope, error, scores.freedom, scores.p_value]
-        self.numbers[:, versions, places] = np.array(rows)[:, None]
+        self.estimate[versions, places] = scores.score / slope
+        self.error[versions, places] = np.where(
+            scores.slope == 0, np.inf, scores.noise / abs(slope)
+        )
+        self.freedom[versions, places] = scores.freedom
+        self.p_value[versions, places] = scores.p_value
         self.directions[places] = scores.directions

@@ -12,9 +12,9 @@ import numpy as np
 
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints
+from hdexplore.methods.default.covariance import Gram
 from hdexplore.methods.default.scores import Controls
 from hdexplore.methods.default.selector import Selector
-from hdexplore.methods.model import sum_by
 from hdexplore.methods.tails import chance_positive
 
 _MOST_COLUMNS = 1000
@@ -22,33 +22,76 @@ _MOST_UNITS = 200
 _MOST_LEVERAGE = 0.9
 
 
-def diffuse_p_values(selector: Selector, groups: Sequence[Ints]) -> Floats:
-    with work.stage(None, 0, 0.5):
-        screened = selector.screened(groups)
-    with work.stage(None, 0.5, 1):
-        found = work.parallel_map(
-            lambda k: _p_value(selector, groups[k], screened[k]), range(len(groups))
-        )
-    return np.array(found, np.float64)
+class SumTest:
+    """Raw p-values of groups of distinct columns."""
+
+    def __init__(self, selector: Selector) -> None:
+        self._selector = selector
+        whole = selector.background.covariance.gram
+        # A descent often sheds a few variables at a time, so the next V is close to the last.
+        self._bases = [whole]
+
+    def p_values(self, groups: Sequence[Ints], /) -> Floats:
+        if not groups:
+            return np.empty(0)
+        with work.stage(None, 0, 0.3):
+            screened = self._selector.screened(groups)
+        largest = max(range(len(groups)), key=lambda k: len(groups[k]))
+
+        def test(k: int) -> tuple[float, Gram | None]:
+            gram = self._outside(groups[k])
+            return self._p_value(groups[k], screened[k], gram), gram if k == largest else None
+
+        with work.stage(None, 0.3, 1):
+            p_values, grams = zip(*work.parallel_map(test, range(len(groups))), strict=True)
+        if (gram := grams[largest]) and gram.large:
+            self._bases = [self._bases[0], gram]
+        return np.array(p_values, np.float64)
+
+    def _outside(self, group: Ints) -> Gram | None:
+        """V without the group, unless that is so small that an update of V⁻¹ is quicker."""
+        if len(group) <= min(self._selector.model.units, _MOST_UNITS):
+            return None
+        kept = self._selector.background.outside(group)
+        return min(self._bases, key=lambda base: base.cost(kept)).on(kept)
+
+    def _p_value(self, group: Ints, screened: Ints, gram: Gram | None) -> float:
+        selector, rng = self._selector, np.random.default_rng(0)
+        background = selector.background if gram else selector.background.without(group)
+        controls = Controls(background, selector.search(screened))
+        if len(group) > _MOST_COLUMNS:
+            group = rng.choice(np.sort(group), _MOST_COLUMNS, replace=False)
+        residuals = controls.balanced(_bundled(controls, rng))
+        if gram:
+            directions = _ridge_directions(gram, controls.rows, residuals)
+            members = selector.model.design.subset(group)
+            terms = members.products(directions.astype(gram.matrix.dtype)).astype(np.float64)
+        else:
+            terms = residuals @ controls.ridge_directions(*background.columns(group)).T
+        pairs = terms[:-1] @ terms[:-1].T
+        observed = terms[-1] @ terms[-1] - np.trace(pairs)
+        np.fill_diagonal(pairs, 0)
+        return chance_positive(np.linalg.eigvalsh(pairs) - observed / len(pairs))
 
 
-def _p_value(selector: Selector, group: Ints, screened: Ints) -> float:
-    model, rng = selector.model, np.random.default_rng(0)
-    controls = Controls(selector.background.without(group), selector.search(screened))
-    if len(group) > _MOST_COLUMNS:
-        group = rng.choice(np.sort(group), _MOST_COLUMNS, replace=False)
-    w = controls.apart(controls.ridge_directions(model.design.columns(group)))
+def _bundled(controls: Controls, rng: np.random.Generator) -> Floats:
+    """A row of residuals for each bundle of units whose signs flip together, then all of them."""
+    model = controls.model
+    unit = np.arange(model.n) if model.groups is None else model.groups
     # Free of y's unit, so that small values are not taken for rounding error.
-    terms = model.unit_sums(w * controls.residual) / model.y.std()
+    residual = controls.residual / model.y.std()
     # Both w and r are orthogonal to the controls, which gives the products of different units a
     # positive mean, and shrinks each residual, by the unit's leverage.
-    leverage = np.minimum(model.unit_sums(controls.leverage()), _MOST_LEVERAGE)
-    whole, terms = np.square(terms.sum(axis=1)).sum(), terms / np.sqrt(1 - leverage)
-    if model.units > _MOST_UNITS:  # Flipping units in bundles is as valid, and keeps this small.
-        bundles = sum_by(terms, rng.permutation(model.units) % _MOST_UNITS)
-    else:
-        bundles = terms
-    pairs = bundles.T @ bundles
-    np.fill_diagonal(pairs, 0)
-    observed = whole - np.square(terms).sum()
-    return chance_positive(np.linalg.eigvalsh(pairs) - observed / len(pairs))
+    leverage = np.minimum(model.unit_sums(controls.leverage()), _MOST_LEVERAGE)[unit]
+    # Flipping units in bundles is as valid as one by one, and keeps the work small.
+    bundle = (rng.permutation(model.units) % _MOST_UNITS)[unit]
+    rows = np.zeros((min(model.units, _MOST_UNITS) + 1, model.n))
+    rows[bundle, np.arange(model.n)], rows[-1] = residual / np.sqrt(1 - leverage), residual
+    return rows
+
+
+def _ridge_directions(gram: Gram, controls: Floats, rows: Floats) -> Floats:
+    """`Controls.ridge_directions` under a V that is solved once, and perhaps roughly."""
+    fixed, solved = np.split(gram.solve(np.vstack([controls, rows])), [len(controls)])
+    inverse = np.linalg.pinv(fixed @ controls.T, 1e-6 if gram.large else 1e-12, hermitian=True)
+    return np.asarray(solved - solved @ controls.T @ inverse @ fixed)

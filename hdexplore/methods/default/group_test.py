@@ -11,7 +11,8 @@ import numpy as np
 
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints
-from hdexplore.methods.default.diffuse import diffuse_p_values
+from hdexplore.data.design import Memory
+from hdexplore.methods.default.diffuse import SumTest
 from hdexplore.methods.default.rivals import confront, rival_share
 from hdexplore.methods.default.scores import Controls
 from hdexplore.methods.default.selector import Selector
@@ -20,9 +21,10 @@ _SUM_SHARE = 0.2
 _SUM_FROM = 20  # variables in a group
 _LEADS = 2
 _NEIGHBOURHOOD = 64
+_CLOSENESS_KEPT = 64
 _TAG, _LINKED, _PROXY = 0.15, 0.25, 0.6  # correlations
 _MOST_TAGS, _WINDOW = 3, 100
-_SETTLED = 0.001
+_SETTLED, _OVERWHELMING = 0.001, 1e-6  # p-values times the number of variables
 _HOPELESS = 0.2
 
 _Lead = tuple[int, tuple[int, ...]]
@@ -46,8 +48,30 @@ class GroupTest:
         self._rival_share = min(2 * rival_share(selector), 1.0) if by_size else 1.0
         self._closeness: dict[int, Floats] = {}
         self._known: dict[_Lead, float] = {}
+        self._sum_test = SumTest(selector)
+        self._by_size, self._memory = by_size, Memory()
+
+    def _beyond_doubt(self) -> Floats:
+        """Along the shortlist, the p-value of each variable that is beyond doubt on its own.
+
+        Every group around such a variable falls with it, and needs no test of its own.
+        """
+        whole, limit = self._selector.whole, _OVERWHELMING / self._model.p
+        alone, selected = np.full(len(self._rank), np.inf), whole.columns.tolist()
+
+        def beside_the_rest(j: int) -> float:
+            return float(whole.on(whole.columns[whole.columns != j]).test_column(j).p_value[0])
+
+        rough = work.parallel_map(beside_the_rest, selected if self._by_size else [], quiet=True)
+        leads: list[_Lead] = [(j, (j,)) for j, p in zip(selected, rough, strict=False) if p < limit]
+        with work.stage(None, 0, 0):
+            self._test(leads)
+        places = self._shortlist.places(np.array([j for j, _ in leads], np.int64))
+        alone[places] = [self._known[lead] for lead in leads]
+        return np.where(alone < limit, alone, np.inf)
 
     def p_values(self, groups: Sequence[Ints], /) -> Floats:
+        self._closeness = dict(list(self._closeness.items())[-_CLOSENESS_KEPT:])
         leads = [self._leads(self._shortlist.places(group)) for group in groups]
         new = dict.fromkeys(lead for some in leads for lead in some if lead not in self._known)
         with work.stage("Testing groups", 0, 0.7):
@@ -64,7 +88,7 @@ class GroupTest:
         # Where the lead test has settled the matter, leaving out the other one only costs digits.
         unsettled = np.flatnonzero(large & (p_values * self._model.p / sizes > _SETTLED))
         with work.stage("Testing groups", 0.7, 1):
-            sums = diffuse_p_values(self._selector, [groups[k] for k in unsettled.tolist()])
+            sums = self._sum_test.p_values([groups[k] for k in unsettled.tolist()])
         p_values[unsettled] = np.minimum(p_values[unsettled], sums / _SUM_SHARE)
         return np.asarray(np.minimum(p_values, 1))
 
@@ -78,6 +102,9 @@ class GroupTest:
         """
         if len(group) == 0:
             return []
+        alone = self._memory.remember("alone", self._beyond_doubt)
+        if np.isfinite(alone[obvious := group[alone[group].argmin()]]):
+            return [self._lead(obvious, group[:0])]
         rank = self._rank[group]
         strongest = group[np.argsort(rank)[: min(_LEADS, np.isfinite(rank).sum())]]
         if len(strongest) == 0:
@@ -108,11 +135,13 @@ class GroupTest:
     def _correlations(self, j: int) -> Floats:
         if j not in self._closeness:
             column = self._shortlist.model.design.rough_columns(np.array([j]))[0]
-            self._closeness[j] = self._selector.strengths(column)
+            self._closeness[j] = self._shortlist.strengths(column)
         return self._closeness[j]
 
     def _test(self, leads: list[_Lead]) -> None:
         """Screen every lead cheaply, and then examine those that could be significant."""
+        if not leads:
+            return
         selector, excluded = self._selector, [np.array(columns) for _, columns in leads]
         columns = np.array([j for j, _ in leads], np.int64)
         allies = list(map(selector.allies, columns.tolist(), excluded))

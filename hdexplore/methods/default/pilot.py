@@ -64,12 +64,10 @@ def fit_pilots(
     return [Pilot(model, *fits.nonzero(b), fits.predictor[b]) for b in range(len(excluded))]
 
 
-def choose_pilot(model: Model, lam: float | None, labels: Ints) -> tuple[float, Pilot]:
-    """The Lasso at the user's λ, or else at the one-standard-error λ."""
-    if lam is not None:
-        return first_usable_pilot(model, np.array([lam]))
+def validated_pilot(model: Model, folds: Folds) -> tuple[float, Pilot]:
+    """The Lasso at the one-standard-error λ."""
     with work.stage("Choosing λ by cross-validation"):
-        curve = _followed_to_minimum(model, Folds.of(model, labels))
+        curve = _followed_to_minimum(model, folds)
     return first_usable_pilot(model, curve.lambdas[curve.lambdas >= curve.lambda_1se][::-1])
 
 

@@ -52,17 +52,16 @@ class Controls:
         self.model, self.background, self.columns = model, background, columns
         rows, solved = background.regression(columns)
         self.rows, self._solved = rows[:-1], solved[:-1]
-        self._dual = np.linalg.solve(_steady(self._solved @ self.rows.T), self._solved)
-        self.weighted_residual = solved[-1] - (self.rows @ solved[-1]) @ self._dual
+        self._ridge_gram = _steady(self._solved @ self.rows.T)
         self._centred = rows[-1]
-        # The diagonal of V⁻¹, less what the controls take from it.
-        self._kept = background.diagonal - (self._dual * self._solved).sum(axis=0)
+        self.weighted_residual = self.ridge_directions(rows[-1:], solved[-1:])[0]
+        self._diagonal: Floats | None = None
         self._tested: dict[tuple[int, Noise], Scores] = {}
         self.near: Expansion | None = None
         if model.likelihood:
             self.coef, self.near = model.likelihood.fit(self.rows)
-        weighted = self.near.weigh(self.rows) if self.near else self.rows
-        self._basis = np.linalg.solve(_steady(weighted @ self.rows.T), weighted)
+        self._weighted = self.near.weigh(self.rows) if self.near else self.rows
+        self._gram = _steady(self._weighted @ self.rows.T)
         self.residual = self.near.residual if self.near else self.apart(self._centred)
         # A column that was searched for uses up more than one degree of freedom (Tibshirani 2015).
         self._left = max(background.units - model.u - len(columns) - 1, 1)
@@ -70,16 +69,28 @@ class Controls:
 
     def apart(self, rows: Floats) -> Floats:
         """What is left of each row after the controls, in the fit's weights."""
-        return rows - rows @ self._basis.T @ self.rows
+        return rows - np.linalg.solve(self._gram, self._weighted @ rows.T).T @ self.rows
+
+    def balanced(self, rows: Floats) -> Floats:
+        """The transpose of `apart`: z'balanced(r) is apart(z)'r."""
+        return rows - np.linalg.solve(self._gram, self.rows @ rows.T).T @ self._weighted
 
     def ridge_directions(self, x: Floats, solved: Floats | None = None) -> Floats:
         """What is left of each row after the controls and a ridge regression on all the rest."""
         solved = self.background.solve(x) if solved is None else solved
-        return solved - solved @ self.rows.T @ self._dual
+        return solved - np.linalg.solve(self._ridge_gram, self.rows @ solved.T).T @ self._solved
 
     def leverage(self) -> Floats:
         """Each sample's share in its own fitted value."""
-        return np.asarray((self._basis * self.rows).sum(axis=0))
+        return _diagonal(self._weighted, self._gram, self.rows)
+
+    @property
+    def _kept(self) -> Floats:
+        """The diagonal of V⁻¹, less what the controls take from it."""
+        if self._diagonal is None:
+            taken = _diagonal(self._solved, self._ridge_gram, self._solved)
+            self._diagonal = self.background.diagonal - taken
+        return self._diagonal
 
     def test_column(self, j: int, form: Noise = "larger") -> Scores:
         if (j, form) not in self._tested:
@@ -196,6 +207,11 @@ class Controls:
             slope
         )
         return self.coef[-1] + z @ self.residual / slope, error
+
+
+def _diagonal(left: Floats, gram: Floats, right: Floats) -> Floats:
+    """The diagonal of left' gram⁻¹ right."""
+    return np.asarray(np.einsum("jn,jn->n", np.linalg.inv(gram) @ left, right))
 
 
 def _steady(gram: Floats) -> Floats:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import chdtri, stdtrit
+from scipy.special import chdtri, ndtri, stdtrit
 
 from hdexplore import work
 from hdexplore.arrays import Flags, Floats, Ints
@@ -23,7 +23,7 @@ from hdexplore.methods.noise import design_effect
 from hdexplore.solvers.subsets import best_subset
 
 _FALSE_ENTRIES = 0.1  # expected among p columns of noise
-_RIVAL_PENALTY = 0.05
+_RIVAL_PENALTY, _CHANCE_RIVALS, _FEW_SAMPLES = 0.05, 100, 300
 _ALIASED = 0.02
 _LIKELIHOOD_ROUNDS = 3
 _FEWEST_OTHERS, _FEW_OTHERS, _MOST_OTHERS = 20, 50, 500
@@ -59,6 +59,7 @@ class Selector:
         model, spare = self.model, int(self.background.units) - self.model.u
         freedom = spare - 1 - np.arange(max(spare // 2, 0))
         self._gains = 1 + inflation * stdtrit(freedom, _FALSE_ENTRIES / model.p / 2) ** 2 / freedom
+        self._searched: dict[tuple[tuple[int, ...], int, int], Ints] = {}
         self.background.prepare([self._first])
         return self.search(self._first)
 
@@ -110,11 +111,24 @@ class Selector:
             return [], np.zeros(0, np.bool_)
         listed, places = self.shortlist.columns, self.shortlist.places(columns)
         barred = list(map(self.shortlist.places, excluded))
-        left, fits = self.nodewise.fit(places, _RIVAL_PENALTY, barred)
+        left, fits = self.nodewise.fit(places, self._rival_penalties(places, barred), barred)
         found = [fits.nonzero(k) for k in range(len(columns))]
         nearest = [listed[others[np.argsort(-abs(weights))[:RIVALS]]] for others, weights in found]
         self.background.prepare([columns, *nearest])
         return nearest, self.nodewise.leftover(places, left) < _ALIASED
+
+    def _rival_penalties(self, places: Ints, barred: Sequence[Ints]) -> float | Floats:
+        """A light λ, raised where hundreds of columns would enter by chance and be thrown away."""
+        design = self.shortlist.model.design
+        chance = -ndtri(min(_CHANCE_RIVALS / design.p, 1) / 2) / np.sqrt(design.n)
+        if design.n <= _FEW_SAMPLES or chance <= _RIVAL_PENALTY:
+            return _RIVAL_PENALTY
+        alike = abs(design.products(design.rough_columns(places))) / design.n
+        for row, some in zip(alike, barred, strict=True):
+            row[some] = 0
+        # What can enter by chance shrinks with the residual, which the closest column bounds.
+        left = np.sqrt(1 - np.minimum(alike.max(axis=1), 1) ** 2)
+        return np.asarray(np.maximum(chance * left, _RIVAL_PENALTY), np.float64)
 
     def search(self, first: Ints, reserves: Ints | None = None, forced: int = 0) -> Ints:
         """The best subset that is found by starting from `first`, most important column first.
@@ -122,9 +136,15 @@ class Selector:
         The first `forced` columns stay whatever they are worth.
         """
         wanted = [*first.tolist(), *([] if reserves is None else reserves.tolist())]
-        columns, u = np.array(list(dict.fromkeys(wanted)), np.int64), self.model.u
+        key = tuple(dict.fromkeys(wanted)), len(set(first.tolist())), forced
+        if key not in self._searched:  # Most variables and groups lead to the same few searches.
+            self._searched[key] = self._search(np.array(key[0], np.int64), *key[1:])
+        return self._searched[key]
+
+    def _search(self, columns: Ints, begun: int, forced: int) -> Ints:
+        u = self.model.u
         rows, solved = self.background.regression(columns)
-        chosen = np.arange(u + len(columns)) < u + len(set(first.tolist()))
+        chosen = np.arange(u + len(columns)) < u + begun
         worth = best_subset(solved @ rows.T, u + forced, chosen, self._gains)
         if self.model.likelihood:
             chosen, worth = self._by_likelihood(rows[:-1], u + forced, chosen, worth)
@@ -180,18 +200,14 @@ class Selector:
         """
         return self.search(np.concatenate([allies, controls, rivals]), screened, len(allies))
 
-    def strengths(self, vector: Floats) -> Floats:
-        """|x'v| for each column on the shortlist."""
-        return np.asarray(abs(self.shortlist.model.design.products(vector[None])[0]))
-
     def pull(self) -> Floats:
         """|x'V⁻¹r| along the shortlist: a rough guide to which column would enter next."""
-        return self.strengths(self.whole.weighted_residual)
+        return self.shortlist.strengths(self.whole.weighted_residual)
 
     def nearest(self, fit: Controls, j: int, excluded: Ints) -> Ints:
         """The columns closest to what `fit` leaves of j, other than its controls and `excluded`."""
         direction = fit.ridge_directions(*fit.background.column(j))
-        closeness = self.strengths(direction[0].astype(np.float32))
+        closeness = self.shortlist.strengths(direction[0].astype(np.float32))
         closeness[self.shortlist.places(np.append(excluded, fit.columns))] = 0
         nearest = np.argpartition(-closeness, min(RIVALS, len(closeness) - 1))[:RIVALS]
         return self.shortlist.columns[nearest[closeness[nearest] > 0]]

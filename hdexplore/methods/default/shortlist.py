@@ -7,7 +7,6 @@ variable can be estimated. Only the search for controls and rivals keeps to the 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import ndtri
@@ -53,6 +52,10 @@ class Shortlist:
         places = self._place[columns]
         return np.asarray(places[places >= 0])
 
+    def strengths(self, vector: Floats) -> Floats:
+        """|x'v| for each listed column."""
+        return np.asarray(abs(self.model.design.products(vector[None])[0]))
+
     def partners(self, pilot: Pilot) -> Ints:
         """For each of the Lasso's strongest variants, the listed neighbour that adds most to it."""
         listed = ((j, self.columns[self.places(_around(pilot, j))]) for j in pilot.ranked[:_PAIRED])
@@ -65,17 +68,10 @@ class Shortlist:
 
 Screened = tuple[float, Pilot, Shortlist]
 
-_memories: WeakKeyDictionary[Dataset, Memory] = WeakKeyDictionary()
-
-
-def memory_of(data: Dataset) -> Memory:
-    """For costly steps that the methods on one genome share. Nothing in it may refer to `data`."""
-    return _memories.setdefault(data, Memory())
-
 
 def screen(data: Dataset, model: Model, lam: float | None) -> Screened:
     """For a whole genome: λ, the Lasso there, and the list. `model` has the distinct columns."""
-    memory = memory_of(data) if lam is None else Memory()
+    memory = data.memory if lam is None else Memory()
     return memory.remember("screen", lambda: _in_step([data], [_screening(model, lam)])[0])
 
 
@@ -88,7 +84,7 @@ def share_passes(datasets: Sequence[Dataset]) -> None:
         wide = [(data, model) for data, model in zip(alike, models, strict=True) if model.genome]
         found = _in_step([data for data, _ in wide], [_screening(model, None) for _, model in wide])
     for (data, _), screened in zip(wide, found, strict=True):
-        memory_of(data).keep("screen", screened)
+        data.memory.keep("screen", screened)
 
 
 _Screening = Generator[Floats, Singles, Screened]

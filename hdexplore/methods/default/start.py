@@ -11,7 +11,12 @@ from hdexplore.arrays import Floats, Ints, Seed
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.design import Memory
 from hdexplore.errors import DataError
-from hdexplore.methods.default.pilot import Pilot, check_freedom, choose_pilot
+from hdexplore.methods.default.pilot import (
+    Pilot,
+    check_freedom,
+    first_usable_pilot,
+    validated_pilot,
+)
 from hdexplore.methods.default.selector import Selector
 from hdexplore.methods.default.shortlist import Shortlist, screen
 from hdexplore.methods.lasso.cross_validation import DEFAULT_FOLDS, Folds, draw_folds
@@ -32,6 +37,8 @@ class Start:
     labels: Ints
     """Each sample's fold."""
     seed: int
+    shared: Memory
+    """What is the same for every method that starts from these data, folds and λ."""
     _memory: Memory = field(default_factory=Memory, init=False)
 
     @classmethod
@@ -39,13 +46,17 @@ class Start:
         model, given = Model.of(data, distinct=True), None if lam is None else checked_lambda(lam)
         labels = draw_folds(model, DEFAULT_FOLDS, rng)
         check_freedom(model)
+        shared = data.memory.remember(labels.tobytes(), Memory) if given is None else Memory()
+        shortlist = Shortlist.everything(model)
         if model.genome:
             chosen, pilot, shortlist = screen(data, model, given)
+        elif given is None:
+            folds = shared.remember("folds", partial(Folds.of, model, labels))
+            chosen, pilot = shared.remember("pilot", partial(validated_pilot, model, folds))
         else:
-            chosen, pilot = choose_pilot(model, given, labels)
-            shortlist = Shortlist.everything(model)
+            chosen, pilot = first_usable_pilot(model, np.array([given]))
         seed = int(np.random.default_rng(rng).integers(1 << 62))
-        return cls(data, chosen, lam is not None, pilot, shortlist, labels, seed)
+        return cls(data, chosen, lam is not None, pilot, shortlist, labels, seed, shared)
 
     @property
     def model(self) -> Model:
@@ -54,7 +65,7 @@ class Start:
     @property
     def folds(self) -> Folds:
         """Those of the shortlist's model."""
-        return self._memory.remember("folds", lambda: Folds.of(self.shortlist.model, self.labels))
+        return self.shared.remember("folds", partial(Folds.of, self.shortlist.model, self.labels))
 
     @property
     def selector(self) -> Selector:
@@ -67,7 +78,8 @@ class Start:
             return self
         pull = abs(self.model.design.products(self.pilot.residual[None])[0])
         best = np.array([group[pull[group].argmax()] for group in groups], np.int64)
-        return replace(self, shortlist=Shortlist.of(self.model, self.shortlist.columns, best))
+        shortlist = Shortlist.of(self.model, self.shortlist.columns, best)
+        return replace(self, shortlist=shortlist, shared=Memory())
 
 
 class GroupTester(Protocol):

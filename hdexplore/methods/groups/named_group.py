@@ -13,7 +13,7 @@ from hdexplore.data.wording import listing
 from hdexplore.errors import DataError
 from hdexplore.methods import max_statistic
 from hdexplore.methods.catalogue import GROUP_STATISTICS, look_up
-from hdexplore.methods.default.diffuse import diffuse_p_values
+from hdexplore.methods.default.diffuse import SumTest
 from hdexplore.methods.default.recipes import default_group_test
 from hdexplore.methods.default.start import Start, checked_draws
 from hdexplore.methods.model import column_numbers
@@ -87,7 +87,7 @@ def group_test(
 
 def _p_value(statistic: str, start: Start, group: Ints, draws: int) -> float:
     if statistic == "sum":
-        return float(diffuse_p_values(start.selector, [group])[0])
+        return float(SumTest(start.selector).p_values([group])[0])
     if statistic == "bootstrap-max":
         return bootstrap.bootstrap_max_p(start, group, classic_penalty(start.model, None), draws)
     with work.stage(None, 0, 0.7):

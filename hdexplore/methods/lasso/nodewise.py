@@ -7,6 +7,7 @@ import numpy as np
 
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints
+from hdexplore.data.design import Memory
 from hdexplore.methods.model import Model
 from hdexplore.solvers.lasso import Problems, Solutions, solve_lasso
 
@@ -53,11 +54,10 @@ class Nodewise:
 
     def residuals(self, columns: Ints, lam: float) -> Floats:
         """The residuals of `fit`. Those of all columns at the tuned λ are remembered."""
-        design, covariates = self.model.design, self.model.unpenalised.tobytes()
-        tuned = design.remembered(("nodewise penalty", covariates))
-        if len(columns) < design.p or np.ptp(self.weights) or lam != tuned:
+        memory = _memory(self.model)
+        if len(columns) < self.model.p or np.ptp(self.weights) or lam != memory.remembered("λ"):
             return self.fit(columns, lam)[0]
-        return design.remember(("nodewise", covariates), lambda: self.fit(columns, lam)[0])
+        return memory.remember("residuals", lambda: self.fit(columns, lam)[0])
 
     def leftover(self, columns: Ints, residuals: Floats) -> Floats:
         """The share of each column's variance that its residual keeps."""
@@ -79,8 +79,11 @@ class Nodewise:
 def nodewise_penalty(model: Model) -> float:
     """The λ that best predicts a sample of columns. It depends on X and the covariates alone."""
     with work.stage("Tuning the nodewise regressions"):
-        key = ("nodewise penalty", model.unpenalised.tobytes())
-        return model.design.remember(key, lambda: _tune(Nodewise.of(model)))
+        return _memory(model).remember("λ", lambda: _tune(Nodewise.of(model)))
+
+
+def _memory(model: Model) -> Memory:
+    return model.design.remember(("nodewise", model.unpenalised.tobytes()), Memory)
 
 
 def _tune(nodewise: Nodewise) -> float:

@@ -14,7 +14,7 @@ from hdexplore.methods import survival
 from hdexplore.methods.catalogue import INTERVAL_METHODS, WIDE, look_up
 from hdexplore.methods.default.recipes import default_estimates
 from hdexplore.methods.default.start import Start, checked_draws
-from hdexplore.methods.groups.hierarchy import members_of_small_findings
+from hdexplore.methods.groups.search import members_of_small_findings
 from hdexplore.methods.model import check_choice, checked_lambda, checked_share, column_numbers
 from hdexplore.methods.noise import Noise
 from hdexplore.methods.published import bootstrap, classic, splitting

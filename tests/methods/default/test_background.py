@@ -39,7 +39,7 @@ def test_it_inverts_the_covariance(shape):
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("share", [0.05, 0.1, 0.6, 0.95, 1], ids="{:.0%} left out".format)
-def test_columns_can_be_left_out_by_an_update_or_afresh(shape, share):
+def test_columns_can_be_left_out_by_an_update(shape, share):
     whole = Background.of(model_of(*shape))
     whole.prepare([np.array([0, 7])])
     left_out = np.arange(round(share * shape[1]))
@@ -47,6 +47,20 @@ def test_columns_can_be_left_out_by_an_update_or_afresh(shape, share):
     assert_inverts(background, left_out)
     assert background.own_tau == 0
     assert_inverts(whole, [])
+
+
+@pytest.mark.parametrize("shape", [*SHAPES, (520, 700), (700, 520)])
+def test_columns_can_be_left_out_afresh_one_set_after_another(shape):
+    background = Background.of(model_of(*shape))
+    model, gram = background.model, background.covariance.gram
+    x = model.design.columns(slice(None))
+    rows = np.random.default_rng(0).normal(size=(3, model.n)) * [[1], [1e-60], [1e60]]
+    for first, last in [(0.1, 0.3), (0.1, 0.95), (0.2, 0.9), (0, 1), (0.5, 0.6)]:
+        left_out = np.arange(round(first * model.p), round(last * model.p))
+        kept, rest = background.outside(left_out), np.delete(x, left_out, axis=0)
+        gram = min(gram, background.covariance.gram, key=lambda base: base.cost(kept)).on(kept)
+        solved = gram.solve(rows) @ (np.eye(model.n) + background.tau * rest.T @ rest)
+        assert abs((solved - rows) / rows.std(axis=1, keepdims=True)).max() < 1e-3
 
 
 def test_the_small_effects_together_stay_bounded():

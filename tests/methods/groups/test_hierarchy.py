@@ -1,5 +1,7 @@
 """Hierarchical tests: their results, their trees, and their error rates."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ from scipy.cluster.hierarchy import linkage
 
 import hdexplore as hd
 from hdexplore.methods.catalogue import HIERARCHY_METHODS, RULES, TREES
-from hdexplore.methods.groups import hierarchy
+from hdexplore.methods.groups import search
 from tests.methods.scenarios import ACTIVE, at_most, responses
 
 
@@ -58,7 +60,7 @@ def test_inheritance_and_shaffer_only_lower_adjusted_values(data, result):
 
 
 def test_another_alpha_tests_no_group_twice_and_equals_a_fresh_run(data, monkeypatch):
-    fresh, seen, make = hd.hierarchical_test(data, 0.9), [], hierarchy.default_group_test
+    fresh, seen, make = hd.hierarchical_test(replace(data), 0.9), [], search.default_group_test
 
     class Spy:
         def __init__(self, start, by_size):
@@ -68,8 +70,8 @@ def test_another_alpha_tests_no_group_twice_and_equals_a_fresh_run(data, monkeyp
             seen.extend(frozenset(group.tolist()) for group in groups)
             return self.test.p_values(groups)
 
-    monkeypatch.setattr(hierarchy, "default_group_test", Spy)
-    strict = hd.hierarchical_test(data, 1e-300)
+    monkeypatch.setattr(search, "default_group_test", Spy)
+    strict = hd.hierarchical_test(replace(data), 1e-300)
     assert len(seen) == 1
     assert strict.findings.empty
     loose = strict.at(0.05).at(0.9)

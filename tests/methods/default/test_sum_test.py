@@ -1,0 +1,35 @@
+"""The sum test, against its definition."""
+
+import numpy as np
+import pytest
+
+import hdexplore as hd
+from hdexplore.methods.default import diffuse
+from hdexplore.methods.default.scores import Controls
+from hdexplore.methods.default.start import Start
+from hdexplore.methods.tails import chance_positive
+
+
+def by_definition(selector, group):
+    screened = selector.screened([group])[0]
+    controls = Controls(selector.background.without(group), selector.search(screened))
+    w = controls.apart(controls.ridge_directions(selector.model.design.columns(group)))
+    terms, n = w * controls.residual, selector.model.n
+    bundle = np.random.default_rng(0).permutation(n) % 200
+    bundles = terms / np.sqrt(1 - controls.leverage()) @ (bundle[:, None] == np.arange(min(n, 200)))
+    pairs = bundles.T @ bundles
+    observed = np.square(terms.sum(axis=1)).sum() - np.trace(pairs)
+    np.fill_diagonal(pairs, 0)
+    return chance_positive(np.linalg.eigvalsh(pairs) - observed / len(pairs))
+
+
+@pytest.mark.parametrize(
+    ("n", "p", "family"),
+    [(60, 400, "gaussian"), (90, 400, "binomial"), (530, 600, "gaussian"), (600, 530, "gaussian")],
+)
+def test_every_route_gives_the_defined_p_value(n, p, family):
+    selector = Start.of(hd.simulate(n, p, family=family, snr=0.3, rng=3), None, 0).selector
+    test = diffuse.SumTest(selector)
+    for groups in [[np.arange(p)], [np.arange(350), np.arange(350, 380)], [np.arange(20, 330)]]:
+        expected = [by_definition(selector, group) for group in groups]
+        assert test.p_values(groups) == pytest.approx(expected, rel=2e-3)
