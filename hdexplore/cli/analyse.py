@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument
 
+from hdexplore.cli.loading import lasting
 from hdexplore.cli.options import GENERAL, READING, Panel, given, names, with_suffix
 from hdexplore.cli.terminal import say
 from hdexplore.errors import DataError
@@ -95,7 +96,8 @@ def analyse(
     ] = None,
 ) -> None:
     """Analyse a table or genotypes, and write a report, tables, a methods text and a script."""
-    from hdexplore.cli import assignments, running
+    with lasting():
+        from hdexplore.cli import assignments, running
 
     if groups and no_groups:
         raise DataError("Give --groups or --no-groups, not both.")

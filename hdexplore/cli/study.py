@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument
 
+from hdexplore.cli.loading import lasting
 from hdexplore.cli.options import GENERAL, READING, Panel, given, names, with_suffix
 from hdexplore.cli.terminal import bar, say
 from hdexplore.errors import DataError
@@ -68,11 +69,12 @@ def study(
     covariates: Annotated[list[str] | None, READING("Columns to allow for.", metavar="A,B")] = None,
 ) -> None:
     """Repeat a simulation and measure the methods, or plan the samples for a wanted --power."""
-    from hdexplore import work
-    from hdexplore.cli.places import check_out
-    from hdexplore.cli.spelling import as_options
-    from hdexplore.data import read_data
-    from hdexplore.report.saving import save
+    with lasting():
+        from hdexplore import work
+        from hdexplore.cli.places import check_out
+        from hdexplore.cli.spelling import as_options
+        from hdexplore.data import read_data
+        from hdexplore.report.saving import save
 
     reading = given(response=response, phenotypes=phenotypes, covariates=names(covariates))
     settings = given(

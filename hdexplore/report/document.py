@@ -14,6 +14,7 @@ from hdexplore.charts.curves import error_curve, path_plot
 from hdexplore.charts.dendrogram import findings_table
 from hdexplore.charts.findings import answer
 from hdexplore.charts.manhattan import locus_plot, manhattan
+from hdexplore.charts.tables import headings
 from hdexplore.data.wording import percent, without_keywords
 from hdexplore.methods.catalogue import ESTIMATORS, GROUP_STATISTICS
 from hdexplore.methods.genome.contrast import locus
@@ -130,7 +131,7 @@ def _hierarchy(results: Results) -> dict[str, Any]:
     return {
         "answer": results.summary(),
         "promise": verdicts.group_promise(test),
-        "table": columns(findings),
+        "table": columns(findings, headings(test.data.noun)),
         "empty": verdicts.empty_result(test.data, test.detectable()) if findings.empty else [],
         "notes": verdicts.group_notes(test),
     }
@@ -145,7 +146,7 @@ def _intervals(results: Results, table: pd.DataFrame, count: int) -> dict[str, A
         "promise": f"{promise} {answers.intervals_against_truth(data, table)}",
         "level": percent(fit.level),
         "simultaneous": fit.simultaneous,
-        "table": columns(shown.assign(verdict=table["verdict"])),
+        "table": columns(shown.assign(verdict=table["verdict"]), headings(data.noun)),
         "shown": len(shown),
         "tested": len(table),
         "disagreements": verdicts.disagreements(fit, results.test),

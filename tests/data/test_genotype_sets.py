@@ -1,6 +1,8 @@
 """Genotypes that come as a set of files for each chromosome."""
 
+import errno
 from dataclasses import replace
+from unittest import mock
 
 import pytest
 
@@ -45,3 +47,12 @@ def test_the_limit_holds_for_all_sets_together(tmp_path, monkeypatch):
     monkeypatch.setenv("HDEXPLORE_MAX_VARIANTS", "10")
     with pytest.raises(hd.DataError, match="with 13 variants"):
         hd.read_data(sets)
+
+
+def test_calls_that_cannot_be_mapped_are_too_large_and_not_damaged(tmp_path):
+    refusal = OSError(errno.ENOMEM, "Cannot allocate memory")
+    with (
+        mock.patch("numpy.memmap", side_effect=refusal),
+        pytest.raises(hd.DataError, match="memory"),
+    ):
+        hd.read_data(STUDY.bed(tmp_path))

@@ -1,7 +1,7 @@
 """Kernels that cut delimited text into cells and read their plain numbers.
 
 General CSV readers pay for each column, which dominates at 20,000 of them, and want the layout to
-be known in advance. Whatever is not a plain number is left to `hdexplore.data.cells`.
+be known in advance. Whatever is not a plain number is left to `preparing.cells`.
 """
 
 from functools import cache

@@ -2,6 +2,7 @@
 
 import bz2
 import codecs
+import errno
 import io
 import logging
 import lzma
@@ -97,6 +98,8 @@ def decoding(name: str, kind: str) -> Iterator[None]:
     except (DataError, Cancelled, MemoryError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # A panic in a Rust library is no `Exception`.
+        if isinstance(error, OSError) and error.errno == errno.ENOMEM:  # From mapping a file.
+            raise MemoryError from error
         raise DataError(
             f"{name} is a damaged, incomplete or protected {kind}. Copy or save it again."
         ) from error
