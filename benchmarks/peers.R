@@ -1,5 +1,6 @@
 # Times one R peer with its default settings, on the arrays that peers.py has written to a folder.
-# Prints the package's version and the seconds, or nothing if the package is not installed.
+# Prints the package's version and the seconds, or nothing if the package is not installed. A plain
+# glmnet path adds its number of lambdas, and its worst breach of the optimality conditions.
 
 arguments <- commandArgs(trailingOnly = TRUE)
 peer <- arguments[1]
@@ -49,7 +50,7 @@ job <- switch(peer,
 seconds <- function() {
   set.seed(0)
   start <- Sys.time()
-  job()
+  fit <<- job()
   as.numeric(Sys.time() - start, units = "secs")
 }
 times <- seconds()
@@ -57,4 +58,11 @@ if (times <= long) {
   times <- c()
   while (sum(times) < budget && length(times) < most_repeats) times <- c(times, seconds())
 }
-cat("\n", as.character(packageVersion(package)), median(times), "\n")
+accuracy <- if (peer == "glmnet" && family != "cox" && ncol(covariates) == 0) {
+  residuals <- y - predict(fit, x, type = "response")
+  spread <- sqrt(colMeans(scale(x, scale = FALSE)^2))
+  pull <- crossprod(scale(x, scale = spread), residuals) / rep(n * fit$lambda, each = ncol(x))
+  signs <- sign(as.matrix(fit$beta))
+  c(length(fit$lambda), max(abs(pull - signs) - (signs == 0)))
+}
+cat("\n", as.character(packageVersion(package)), median(times), accuracy, "\n")

@@ -1,7 +1,8 @@
 """Times one Python peer on the arrays that peers.py has written to a folder.
 
-Prints the package's version and the seconds, or nothing if the package is not installed. It does
-not import hdexplore, because the peers may need an environment with an older NumPy.
+Prints the package's version and the seconds, or nothing if the package is not installed or has no
+path for a binary response. It does not import hdexplore, because the peers may need an environment
+with an older NumPy.
 """
 
 import sys
@@ -31,9 +32,8 @@ def _celer(x: Floats, y: Floats) -> object:
 def _adelie(x: Floats, y: Floats) -> object:
     adelie = import_module("adelie")
     # By default it would stop once 90% of the variance is explained, short of the whole path.
-    return adelie.grpnet(
-        x, adelie.glm.gaussian(y), lmda_path=_grid(x, y), early_exit=False, progress_bar=False
-    )
+    family = adelie.glm.binomial if _is_binary(y) else adelie.glm.gaussian
+    return adelie.grpnet(x, family(y), lmda_path=_grid(x, y), early_exit=False, progress_bar=False)
 
 
 def _hidimstat(x: Floats, y: Floats) -> object:
@@ -51,7 +51,13 @@ PEERS: dict[str, Callable[[Floats, Floats], object]] = {
 
 
 def _grid(x: Floats, y: Floats) -> Floats:
-    return np.asarray(np.abs(y @ x).max() / len(y) * np.geomspace(1, 0.01, 100))
+    """The default grid of hdexplore and of glmnet."""
+    least = 1e-4 if len(y) > x.shape[1] else 1e-2
+    return np.asarray(np.abs(y @ x).max() / len(y) * np.geomspace(1, least, 100))
+
+
+def _is_binary(y: Floats) -> bool:
+    return bool(np.isin(y, (0, 1)).all())
 
 
 def main(peer: str, folder: Path) -> None:
@@ -60,9 +66,14 @@ def main(peer: str, folder: Path) -> None:
     except metadata.PackageNotFoundError:
         return
     y = np.fromfile(folder / "y")
+    if _is_binary(y) and peer != "adelie":
+        return
     x = np.fromfile(folder / "x").reshape(len(y), -1)
     # The peers get their input standardised and in the order they prefer, outside their time.
-    x, y = np.asfortranarray((x - x.mean(axis=0)) / x.std(axis=0)), y - y.mean()
+    x, y = (
+        np.asfortranarray((x - x.mean(axis=0)) / x.std(axis=0)),
+        y - y.mean() * (not _is_binary(y)),
+    )
     warnings.simplefilter("ignore")
     print("\n", version, median_seconds(lambda: PEERS[peer](x, y)))
 

@@ -23,7 +23,7 @@ import hdexplore as hd
 from benchmarks import datasets, wide_table
 from benchmarks.peers import ROOT, PeerTime, time_peer
 from benchmarks.python_peers import LAMBDA_NODEWISE
-from benchmarks.timing import median_seconds
+from benchmarks.timing import SPEED_UP, median_seconds
 from hdexplore import work
 
 
@@ -107,7 +107,6 @@ RACES = (
     Race(hierarchy("mice"), "hierinf", 20, recorded=187, slow=True),
 )
 THREADED = (intervals("riboflavin"), cv("mice"), hierarchy("mice", from_files=True))
-SPEED_UP = 1.6
 JOBS = (*dict.fromkeys(race.task.job for race in RACES), "threads", "wide")
 
 Line = tuple[list[str], bool | None]

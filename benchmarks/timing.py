@@ -7,6 +7,8 @@ from collections.abc import Callable
 BUDGET_SECONDS = 2.0
 MOST_REPEATS = 25
 LONG_SECONDS = 10.0
+SPEED_UP = 1.6
+"""What a second thread must give a job of many fits that takes over a second."""
 
 
 def median_seconds(job: Callable[[], object], *, compiles: bool = False) -> float:
