@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from hdexplore.ui import server
 
@@ -37,4 +38,9 @@ def main() -> None:
 
 
 # A callable, because a link straight to a file in pages/ would otherwise skip this one.
-app = st.App(main, lifespan=server.lifespan, on_script_error=server.explain)
+app = st.App(
+    main,
+    lifespan=server.lifespan,
+    middleware=[Middleware(server.once_imported)],
+    on_script_error=server.explain,
+)

@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 
 _MANY_NAMES = 1000
 _SAMPLED_NAMES = 100
+_ATOMS = (str, float, int, bytes)
+_TABLES = (pd.DataFrame, pd.Series, pd.Index)
 
 
 class Cache:
@@ -79,7 +81,7 @@ def weigh(value: object, counted: dict[int, object]) -> int:
         if id(item) in counted:
             continue
         counted[id(item)] = item
-        if isinstance(item, str):
+        if isinstance(item, _ATOMS):
             total += sys.getsizeof(item)
         elif isinstance(item, np.ndarray):
             if isinstance(item.base, np.ndarray):
@@ -89,13 +91,13 @@ def weigh(value: object, counted: dict[int, object]) -> int:
                 if item.dtype == object:
                     total += (size := _weigh_names(item.ravel()))
                     waiting.extend(() if size else item.flat)
-        elif isinstance(item, tuple | list) and (size := _weigh_names(item)):
+        elif isinstance(item, (tuple, list)) and (size := _weigh_names(item)):
             total += sys.getsizeof(item) + size
-        elif isinstance(item, pd.DataFrame | pd.Series | pd.Index):
+        elif isinstance(item, _TABLES):
             waiting.extend(gc.get_referents(item))  # Their own figure would count arrays twice.
         elif isinstance(item, FunctionType):
             waiting.append(item.__closure__)
-        elif not isinstance(item, type | ModuleType):
+        elif not isinstance(item, (type, ModuleType)):
             total += sys.getsizeof(item)
             waiting.extend(gc.get_referents(item))
     return total

@@ -21,6 +21,7 @@ _Result = TypeVar("_Result")
 _log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.1
+_TRIM_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class Runner:
         self._cache = cache
         self._running: dict[Hashable, Job[Any]] = {}
         self._lock = threading.Lock()
+        self._trim_due = threading.Lock()
         self._turns = Turns(JOBS.value) if JOBS.value < JOBS.default else None
         self._most_seconds = JOB_SECONDS.value
 
@@ -151,7 +153,14 @@ class Runner:
         with self._lock:
             self._forget(job)
         job.finished.set()
-        self._cache.trim()
+        self._trim()
+
+    def _trim(self) -> None:
+        """Weighing holds the GIL, so it waits until the page is drawn, and serves all its jobs."""
+        if self._trim_due.acquire(blocking=False):
+            time.sleep(_TRIM_SECONDS)
+            self._trim_due.release()
+            self._cache.trim()
 
 
 class Visitor:

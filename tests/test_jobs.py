@@ -1,8 +1,10 @@
 import threading
+import time
+from types import SimpleNamespace
 
 import pytest
 
-from hdexplore import DataError, work
+from hdexplore import DataError, jobs, work
 from hdexplore.cache import Cache
 from hdexplore.jobs import Request, Runner, Visitor
 
@@ -196,9 +198,29 @@ def test_the_work_of_a_closed_tab_stops_though_its_session_is_kept(runner):
 def test_a_tab_that_reconnects_in_time_keeps_its_work(runner):
     slow, visitor = Slow(), Visitor(runner)
     job = visitor.ask(slow.request)
+    before = set(threading.enumerate())
     visitor.depart(PATIENCE)
-    (timer,) = (each for each in threading.enumerate() if isinstance(each, threading.Timer))
+    (timer,) = set(threading.enumerate()) - before
     visitor.arrive()
     timer.join()
     slow.release.set()
     assert ended(job).result == "answer"
+
+
+def test_jobs_that_end_together_are_weighed_once(monkeypatch):
+    cache, trims, release = Cache(0), [], threading.Event()
+    monkeypatch.setattr(cache, "trim", lambda: trims.append(True))
+    monkeypatch.setattr(
+        jobs, "time", SimpleNamespace(monotonic=int, sleep=lambda _: release.wait())
+    )
+    visitor, before = Visitor(Runner(cache)), set(threading.enumerate())
+    for inputs in range(5):
+        ended(visitor.ask(Request("Quick", inputs, lambda: 1)))
+    for _ in range(100 * PATIENCE):
+        if len(left := set(threading.enumerate()) - before) <= 1:
+            break
+        time.sleep(0.01)
+    release.set()
+    for thread in left:
+        thread.join()
+    assert trims == [True]

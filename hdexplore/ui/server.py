@@ -3,6 +3,7 @@
 The engine is imported only once the server listens, while the browser loads Streamlit's own page.
 """
 
+import asyncio
 import gc
 import threading
 import webbrowser
@@ -11,10 +12,13 @@ from contextlib import asynccontextmanager
 from importlib import import_module
 
 import streamlit as st
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hdexplore import limits
 from hdexplore.errors import OUT_OF_MEMORY, DataError
 from hdexplore.ui import text
+
+_imported = threading.Event()
 
 
 @asynccontextmanager
@@ -44,9 +48,21 @@ def _prepare() -> None:
         gc.freeze()  # A full collection would otherwise walk every module, and stall a page.
     finally:
         gc.enable()
+        _imported.set()
     from hdexplore import launch
 
     launch.prepare()
+
+
+def once_imported(app: ASGIApp) -> ASGIApp:
+    """Hold a tab's session back until the engine is imported, or it would be frozen with it."""
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        while scope["type"] == "websocket" and not _imported.is_set():
+            await asyncio.sleep(0.01)
+        await app(scope, receive, send)
+
+    return serve
 
 
 def explain(error: Exception) -> bool:
