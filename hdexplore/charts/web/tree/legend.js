@@ -35,7 +35,7 @@ function entries(marks, items) {
   const [kept, untested] = [{ status: "kept" }, { status: "untested" }];
   return [
     ...evidenceScale(marks),
-    entry("Finding", marks.band(finding, 0, -10, 24, 20), marks.dot(finding, 12, 0)),
+    entry("Finding", marks.band(0, -10, 24, 20), marks.dot(finding, 12, 0)),
     entry("Tested, not significant", marks.wedge(kept, 0, 24, 0, 6)),
     entry("Not tested", marks.wedge(untested, 0, 24, 0, 6)),
     items.some((item) => item.fold) &&

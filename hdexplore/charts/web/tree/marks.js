@@ -79,8 +79,8 @@ export class Marks {
     );
   }
 
-  band(item, x, y, width, height) {
-    const fill = mix(this.theme.background, this.colour(item), 0.13);
+  band(x, y, width, height) {
+    const fill = mix(this.theme.background, this.theme.positive, 0.15);
     return svg("rect", { x, y, width, height, rx: 7, fill });
   }
 

@@ -86,7 +86,7 @@ function branch(item, view, marks) {
 function findingBand(item, view, marks) {
   const left = clamp(view.x(item.x) - 14, 0, view.edge - 14);
   const height = (item.bottom - item.top) * view.stretch;
-  return marks.band(item, left, view.y(item.top) + 1, view.width - left, Math.max(height - 2, 2));
+  return marks.band(left, view.y(item.top) + 1, view.width - left, Math.max(height - 2, 2));
 }
 
 /** Shows how far an open group of the user's reaches. */
