@@ -56,7 +56,7 @@ def run(order: Order) -> list[str]:
     report.save(order.out, overwrite=order.overwrite)
     if isinstance(report, ResponsesReport):
         discard(order.out / PROGRESS)
-    note = plan.saved and plan.saved.release_note()
+    note = plan.saved.release_note() if plan.saved else None
     wrote = f"Wrote {listing(report.files, len(report.files))} to {order.out}"
     return [*filter(None, [note]), *lines, "", wrote]
 

@@ -1,13 +1,14 @@
 """Data with a known truth."""
 
 from collections.abc import Iterable, Sequence
-from numbers import Integral, Real
+from numbers import Real
 from typing import get_args
 
 import numpy as np
 
 from hdexplore import limits
 from hdexplore.arrays import Floats, Ints, Seed
+from hdexplore.data.arguments import checked_count
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.preparing.columns import numbered
 from hdexplore.data.preparing.response import Family
@@ -65,14 +66,14 @@ def simulate(
     _check_choice("noise", noise, NOISES)
     _check_number("snr", snr, 0, _LARGEST_SNR)
     if not isinstance(rng, np.random.Generator):
-        _check_count("The seed rng", rng, 0)
+        checked_count(rng, "The seed rng", 0)
     if isinstance(design, Dataset):
         n, p, names = design.n, design.p, design.names
     else:
         _check_choice("design", design, tuple(DESIGNS))
-        _check_count("The number of samples n", n, limits.MIN_SAMPLES)
-        _check_count("The number of variables p", p, 1)
-        _check_count("block_size", block_size, 1)
+        checked_count(n, "The number of samples n", limits.MIN_SAMPLES)
+        checked_count(p, "The number of variables p", 1)
+        checked_count(block_size, "block_size", 1)
         limits.check_shape(int(n), int(p))
         correlation = DESIGNS[design].correlation if correlation is None else correlation
         _check_number("correlation", correlation, 0, 1)
@@ -111,7 +112,7 @@ def simulate(
 
 def _places(active: int | Sequence[str], names: tuple[str, ...], rng: np.random.Generator) -> Ints:
     if not isinstance(active, Iterable):
-        _check_count("The number of active variables", active, 0)
+        checked_count(active, "The number of active variables", 0)
         if active > len(names):
             raise DataError(f"There cannot be {active} active variables among {len(names):,}.")
         return np.sort(rng.choice(len(names), active, replace=False))
@@ -195,11 +196,6 @@ def _check_choice(setting: str, value: object, choices: tuple[str, ...]) -> None
     if not isinstance(value, str) or value not in choices:
         given = f'"{value}"' if isinstance(value, str) else f"a {type(value).__name__}"
         raise DataError(f"The {setting} cannot be {given}. The choices are {listing(choices, 9)}.")
-
-
-def _check_count(setting: str, value: object, least: int) -> None:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise DataError(f"{setting} must be a whole number of at least {least}, not {value!r}.")
 
 
 def _check_number(setting: str, value: object, low: float, high: float) -> None:
