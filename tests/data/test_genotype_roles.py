@@ -32,6 +32,7 @@ def notes(data):
     "spell",
     [
         lambda t: "#" + tabs(t),
+        lambda t: "Lipids of the second visit\t\t\n\n" + tabs(t),
         lambda t: "#" + tabs(t.drop(columns="FID")),
         lambda t: tabs(t.assign(FID=0)),
         lambda t: tabs(t).partition("\n")[2],

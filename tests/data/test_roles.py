@@ -37,6 +37,11 @@ def test_the_statistics_beside_the_samples_are_no_samples():
     assert "symbol can name the variables" in " ".join(data.notes)
 
 
+def test_genes_are_not_named_by_a_column_of_classes_before_their_names():
+    genes = COUNTS.rename_axis("Gene ID").reset_index().set_axis(["protein_coding"] * 8)
+    assert table(genes.rename_axis("Biotype")).dataset(TG).names == tuple(COUNTS.index)
+
+
 def test_numbered_batches_are_pointed_out_and_can_be_a_category():
     plain = table().dataset(TG, covariates=["Batch", "Age (weeks)"])
     assert [note.split()[0] for note in plain.notes if "categorical=" in note] == ["Batch"]

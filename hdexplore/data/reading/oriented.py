@@ -82,10 +82,11 @@ def from_rows(sheet: Sheet, id_column: str | None = None) -> Samples:
 def from_columns(sheet: Sheet, id_column: str | None = None) -> Samples:
     """Take each column for a sample, but for those that name or describe the variables."""
     headings = sheet.headings()
-    naming = naming_column(sheet)
-    if id_column is not None:
-        naming = position_of(id_column, headings, sheet.name)
     describing = _describing(sheet)
+    if id_column is None:
+        naming = _variable_names(sheet, describing)
+    else:
+        naming = position_of(id_column, headings, sheet.name)
     others = [j for j in describing if j != naming]
     columns = np.setdiff1d(np.arange(len(headings)), [*others, -1 if naming is None else naming])
     if not len(columns):
@@ -137,6 +138,16 @@ def naming_column(sheet: Sheet) -> int | None:
 def shape_of(name: str) -> str:
     """A name with each run of letters as a, and each run of digits as 0."""
     return re.sub(r"\d+", "0", re.sub(r"[^\W\d_]+", "a", name))
+
+
+def _variable_names(sheet: Sheet, describing: list[int]) -> int | None:
+    """The `naming_column`, unless it holds a few classes, as of chromosomes, and names follow."""
+    first = naming_column(sheet)
+    headed = [j for j in describing if VARIABLE_KIND.fullmatch(sheet.names[j])]
+    if first is None or first in headed or not headed:
+        return first
+    labels = _names(sheet, first)
+    return headed[0] if 2 * len(set(labels)) <= len(labels) else first
 
 
 def _describing(sheet: Sheet) -> list[int]:

@@ -15,7 +15,7 @@ from hdexplore.data.reading.sheet import Sheet
 
 _MISSING = -9
 _MISSING_LABELS = ("-9", "NONE")
-_SAMPLED_ROWS = 200
+_SAMPLED_ROWS, _TITLE_ROWS = 200, 10
 
 
 def without_header(grid: Grid, name: str, people: People, prefix: str) -> Sheet | None:
@@ -25,7 +25,8 @@ def without_header(grid: Grid, name: str, people: People, prefix: str) -> Sheet 
         return Sheet.of(frame.drop(columns=["PAT", "MAT", "SID"], errors="ignore"), name)
     if not len(grid) or len(first := grid.row(0)) < 2 or first[0].startswith("#"):
         return None
-    if {"FID", "IID"}.intersection(cell.upper() for cell in first[:2]):
+    top = (cell for i in range(min(len(grid), _TITLE_ROWS)) for cell in grid.row(i)[:2])
+    if {"FID", "IID"}.intersection(cell.upper().removeprefix("#") for cell in top):
         return None
     known = set(people.individuals)
     worded = Columns.of(pd.DataFrame([first[2:] or first[1:]]), name).text
