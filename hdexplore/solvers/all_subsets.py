@@ -6,7 +6,7 @@ stands for the column `free + b`, as the first `free` columns are in every model
 
 import numpy as np
 
-from hdexplore.arrays import Floats, Ints, kernel
+from hdexplore.arrays import Floats, Ints, inner, kernel
 from hdexplore.solvers.newton import minimise, weighted_products
 
 _DEPENDENT = 1e-10
@@ -78,7 +78,7 @@ def logistic_losses(
     return losses
 
 
-@kernel
+@inner
 def _members(mask: int, free: int, size: int, members: Ints) -> int:
     count = 0
     for j in range(size):
@@ -88,7 +88,7 @@ def _members(mask: int, free: int, size: int, members: Ints) -> int:
     return count
 
 
-@kernel
+@inner
 def _eliminate(
     gram: Floats, members: Ints, count: int, factor: Floats, left: Floats, pull: Floats
 ) -> bool:
@@ -117,7 +117,7 @@ def _eliminate(
     return True
 
 
-@kernel
+@inner
 def _strongest(gram: Floats, left: Floats, pull: Floats, first: int) -> int:
     best, gain = -1, 0.0
     for j in range(first, len(gram) - 1):

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from hdexplore.arrays import Floats, Ints, kernel
+from hdexplore.arrays import Floats, Ints, inner, kernel
 
 _MOST_STEPS = 200
 _CERTAIN = 30.0  # log odds
@@ -79,7 +79,7 @@ def minimise(
     return last
 
 
-@kernel
+@inner
 def weighted_products(
     rows: Floats, weights: Floats, a: int, others: Ints, first: int, out: Floats
 ) -> None:
@@ -96,7 +96,7 @@ def weighted_products(
         out[k3], out[k2], out[k1], out[k0] = t3, t2, t1, t0
 
 
-@kernel
+@inner
 def _evaluate(
     rows: Floats, y: Floats, ridge: Floats, members: Ints, coef: Floats, scratch: Floats
 ) -> float:

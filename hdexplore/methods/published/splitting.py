@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import null_space
 from scipy.special import fdtrc
 
@@ -28,7 +29,7 @@ SEARCH_COST = 1 - np.log(_LEAST_QUANTILE)
 """The price of looking at every quantile of the splits' p-values from the least one up."""
 
 _NEGLIGIBLE = 1e-7
-_STRETCH = 25
+_WELL_CONDITIONED = 1e-4
 _GRID_SIZE = 34  # Half of the samples cannot place λ more finely than every third default value.
 
 
@@ -54,14 +55,20 @@ class Split:
     def __init__(self, model: Model, rows: Ints, selected: Ints) -> None:
         self.selected = selected
         free, _, _ = _thin_svd(model.unpenalised[:, rows].T)
-        both = np.vstack([model.design.columns(selected), model.y - model.y.mean()])[:, rows].T
+        both = np.vstack([model.design.columns(selected), model.y - model.y.mean()]).take(rows, 1).T
         both -= free @ (free.T @ both)
-        u, d, vt = _thin_svd(both[:, :-1])
-        self._effects, self._solver = both[:, -1] @ u, vt.T / d
-        self._unknown = null_space(vt) if len(d) else np.eye(len(selected))
-        self.freedom = len(rows) - free.shape[1] - len(d)
-        variance = np.sum((both[:, -1] - u @ self._effects) ** 2) / self.freedom
-        flat = both[:, -1].var() <= 1e-20 * model.y.var()
+        x, y = both[:, :-1], both[:, -1]
+        values, vectors = np.linalg.eigh(x.T @ x)
+        if (values > _WELL_CONDITIONED * len(rows)).all():  # X'X then gives D and V much sooner.
+            self._solver, self._unknown = vectors / np.sqrt(values), vectors[:, :0]
+            self._effects = y @ x @ self._solver
+        else:
+            u, d, vt = _thin_svd(x)
+            self._effects, self._solver = y @ u, vt.T / d
+            self._unknown = null_space(vt) if len(d) else np.eye(len(selected))
+        self.freedom = len(rows) - free.shape[1] - len(self._effects)
+        variance = np.sum((y - x @ (self._solver @ self._effects)) ** 2) / self.freedom
+        flat = y.var() <= 1e-20 * model.y.var()
         self._variance = np.inf if flat else max(variance, 1e-30 * model.y.var())
 
     def coefficients(self) -> tuple[Ints, Floats, Floats]:
@@ -133,16 +140,9 @@ def screened_splits(start: Start, count: int) -> list[Split]:
 
 def first_to_enter(model: Model, count: int) -> Ints:
     """Columns in their order of entry on the default grid, the larger first within a step."""
-    grid, entered = model.default_lambdas(), dict[int, None]()
-    likely = None
-    for stretch in work.slices(len(grid), _STRETCH):
-        fits = model.solve(grid[stretch], likely=likely)
-        level = np.repeat(np.arange(fits.sizes.shape[1]), fits.sizes[0])
-        entered |= dict.fromkeys(fits.columns[np.lexsort((-abs(fits.values), level))].tolist())
-        if len(entered) >= min(count, model.p):
-            break
-        likely = fits.nonzero(0)[0]
-    return np.array(list(entered)[:count], np.int64)
+    fits = model.solve(model.default_lambdas(), most=count - 1)
+    level = np.repeat(np.arange(fits.sizes.shape[1]), fits.sizes[0])
+    return np.asarray(pd.unique(fits.columns[np.lexsort((-abs(fits.values), level))])[:count])
 
 
 def _splits(

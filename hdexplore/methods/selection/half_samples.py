@@ -12,7 +12,6 @@ Path = list[Ints]
 
 # The default grid, but only every third value of the tail, where few variables still enter.
 _GRID = np.logspace(0, -2, 100)[[*range(1, 39), *range(39, 100, 3)]]
-_STRETCH = 15
 _BATCH = 25
 
 
@@ -53,18 +52,12 @@ def _paths(model: Model, halves: list[Ints], q: int) -> list[Path]:
     penalties = np.sqrt(np.where(variance > 1e-12, variance, np.inf))
     largest = _largest_lambdas(model, weights, penalties)
     paths: list[Path] = [[] for _ in halves]
-    pending = np.flatnonzero(largest > 1e-8 * model.y.std())
-    # A path cannot hold more columns than samples, so it may have no reason to stop.
-    at_once = len(_GRID) if q >= max(map(len, halves)) else _STRETCH
-    for stretch in work.slices(len(_GRID), at_once):
-        if len(pending) == 0:
-            break
-        lambdas = largest[pending, None] * _GRID[stretch]
-        fits = model.solve(lambdas, weights=weights[pending], penalties=penalties[pending])
-        within = np.logical_and.accumulate(fits.sizes <= q, axis=1)
-        for row, level in np.argwhere(within).tolist():
-            paths[pending[row]].append(fits.nonzero(row, level)[0])
-        pending = pending[within[:, -1]]
+    varying = np.flatnonzero(largest > 1e-8 * model.y.std())
+    if len(varying):
+        lambdas = largest[varying, None] * _GRID
+        fits = model.solve(lambdas, weights=weights[varying], penalties=penalties[varying], most=q)
+        for row, level in np.argwhere(np.logical_and.accumulate(fits.sizes <= q, axis=1)).tolist():
+            paths[varying[row]].append(fits.nonzero(row, level)[0])
     return paths
 
 
