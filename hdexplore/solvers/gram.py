@@ -77,27 +77,28 @@ class Gram:
         targets[:, size] = np.sqrt(np.vecdot(weighted, y))
         return targets
 
-    def losses(self, y: Floats, coef: Floats, unpenalised: Floats) -> tuple[Floats, Floats, Floats]:
+    def losses(self, y: Floats, c: Floats, coef: Floats) -> tuple[Floats, Floats, Floats]:
         """The training and held-out loss at each problem and λ, and the predictor at the last λ.
 
-        They come from the samples, as the products would lose the digits of a close fit.
+        The last loss comes from the samples, as the products would lose the digits of a close fit.
         """
-        (count, levels, p), n = coef.shape, y.shape[1]
-        train, test, last = np.empty((count, levels)), np.empty((count, levels)), np.empty(y.shape)
+        (count, levels, size), p, rows = coef.shape, len(self.x), len(self.weights)
+        last, earlier = coef[:, -1], coef[:, :-1]
+        predictor = last[:, :p] @ self.x + np.dot(last[:, p:], self.free)
+        train = np.vecdot((y - predictor) ** 2, self.weights)[:, None].repeat(levels, axis=1)
+        test, products = np.zeros((count, levels)), self.products.reshape(rows, size, -1)
 
-        def fill(part: slice) -> None:
-            weights = self.weights[part if len(self.weights) > 1 else slice(1), None]
-            errors = coef[part].reshape(-1, p) @ self.x
-            errors += np.dot(unpenalised[part].reshape(len(errors), -1), self.free)
-            errors = errors.reshape(-1, levels, n)
-            last[part] = errors[:, -1]
-            errors -= y[part, None]
-            errors *= errors
-            train[part] = np.vecdot(errors, weights)
-            test[part] = np.vecdot(errors, 1.0 * (weights == 0))
+        def fill(row: int) -> None:
+            own, held = slice(row, None, rows), self.weights[row] == 0
+            slope = (earlier[own] + last[own, None]) @ products[row] - 2 * c[own, None]
+            train[own, :-1] += np.vecdot(earlier[own] - last[own, None], slope[..., :size])
+            if held.any():
+                columns = np.concatenate([self.x.compress(held, 1), self.free.compress(held, 1)])
+                errors = coef[own] @ columns - y[own, None, held]
+                test[own] = np.vecdot(errors, errors)
 
-        work.parallel_map(fill, work.slices(count, _CELLS_AT_ONCE // (levels * n)), quiet=True)
-        return train, test, last
+        work.parallel_map(fill, range(rows), quiet=True)
+        return train, test, predictor
 
 
 def _multiply(x: Floats, free: Floats, out: Floats) -> None:

@@ -338,9 +338,10 @@ class _Batch:
         train, test = record.train_loss[:, :levels], record.test_loss[:, :levels]
         predictor = record.predictor[:, :n]
         if self.gram:
-            coef = np.zeros((*sizes.shape, self.design.p))
+            coef = np.zeros((*sizes.shape, len(self.task.slot)))
             coef.reshape(sizes.size, -1)[np.arange(sizes.size).repeat(sizes.flat), columns] = values
-            train, test, predictor = self.gram.losses(self.targets[:, :n], coef, unpenalised)
+            coef[..., -free:] = unpenalised
+            train, test, predictor = self.gram.losses(self.targets[:, :n], self.task.targets, coef)
         unpenalised[..., 0] += self.shift
         return [unpenalised, sizes, columns, values, train, test, predictor + self.shift]
 
