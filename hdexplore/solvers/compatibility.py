@@ -18,6 +18,7 @@ _ADDED = 12
 _FINALISTS = 3
 _TOLERANCE = 1e-6
 _JITTER = 1e-10
+_PIVOTS = 12
 
 
 def compatibility_bounds(
@@ -61,9 +62,29 @@ def _nearest(simplex: Floats, corners: Floats, working: Ints) -> tuple[Floats, I
     """The point of two summed convex hulls that is nearest to 0, and the corners that it uses."""
     rows = np.vstack([simplex, corners[working]])
     first = np.arange(len(rows)) < len(simplex)
-    root = np.linalg.cholesky(rows @ rows.T + _JITTER * np.eye(len(rows)), upper=True)
-    matrix = np.vstack([root, _STIFFNESS * first, _STIFFNESS * ~first])
-    target = np.repeat([0, _STIFFNESS], [len(rows), 2])
-    weights = nnls(matrix, target, maxiter=50 * len(rows))[0]
-    weights /= np.where(first, weights[first].sum(), weights[~first].sum())
+    gram, sums = rows @ rows.T + _JITTER * np.eye(len(rows)), np.array([first, ~first], np.float64)
+    weights = _by_pivoting(gram, sums) if len(rows) < rows.shape[1] else None
+    if weights is None:
+        matrix = np.vstack([np.linalg.cholesky(gram, upper=True), _STIFFNESS * sums])
+        target = np.repeat([0, _STIFFNESS], [len(rows), 2])
+        weights = nnls(matrix, target, maxiter=50 * len(rows))[0]
+    weights /= sums @ weights @ sums
     return weights @ rows, working[weights[~first] > 0]
+
+
+def _by_pivoting(gram: Floats, sums: Floats) -> Floats | None:
+    """The w ≥ 0 with both `sums` 1 that minimises w'Gw, or None if it is not soon found.
+
+    Block pivoting (Júdice and Pires 1994) may cycle. But most weights of a working set are
+    positive, so it usually takes a few steps where `nnls` takes one for each.
+    """
+    used = np.ones(len(gram), np.bool_)
+    for _ in range(_PIVOTS):
+        solved, weights = np.linalg.solve(gram[used][:, used], sums.T[used]), np.zeros(len(gram))
+        multipliers = np.linalg.solve(sums[:, used] @ solved, np.ones(2))
+        weights[used] = solved @ multipliers
+        wrong = np.where(used, weights < 0, gram @ weights < multipliers @ sums - _JITTER)
+        if not wrong.any():
+            return weights
+        used ^= wrong
+    return None
