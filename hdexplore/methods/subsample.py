@@ -1,6 +1,9 @@
 """A model on some of its samples, for methods whose fits cannot be told apart by weights alone."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from hdexplore.arrays import Floats, Ints, Singles
 from hdexplore.data.design import Design
@@ -42,3 +45,15 @@ class Subsample(Design):
 
     def rough_columns(self, index: Ints | slice) -> Singles:
         return self._held[1][index] if self._held else super().rough_columns(index)
+
+    def products(self, vectors: NDArray[Any], *, squared: bool = False) -> NDArray[Any]:
+        if self._held:
+            return super().products(vectors, squared=squared)
+        # Gathering the rows of every column costs far more than multiplying the others by zero.
+        padded = np.zeros((len(vectors), self._whole.n), vectors.dtype)
+        padded[:, self._rows] = vectors
+        shift = np.outer(vectors.sum(axis=1), self.center)
+        sums = self._whole.products(padded) - shift
+        if squared:
+            sums = self._whole.products(padded, squared=True) - (2 * sums + shift) * self.center
+        return np.asarray(sums / self.scale ** (1 + squared), vectors.dtype)
