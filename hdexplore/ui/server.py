@@ -20,11 +20,12 @@ from hdexplore.ui import text
 
 _imported = threading.Event()
 
+for _limit in (limits.JOBS, limits.JOB_SECONDS, limits.CACHE_BYTES):
+    _ = _limit.value  # A host's mistake stops the launch, and does not wait for a visitor.
+
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
-    for limit in (limits.JOBS, limits.JOB_SECONDS, limits.CACHE_BYTES):
-        _ = limit.value  # A host's mistake has to show now, and not on every visitor's page.
     threading.Thread(target=_prepare, daemon=True).start()
     host, port, path = (
         st.get_option(f"server.{key}") for key in ("address", "port", "baseUrlPath")

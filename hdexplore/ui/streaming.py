@@ -6,11 +6,10 @@ from typing import Any, NoReturn, TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from hdexplore import launch
 from hdexplore.compute.studies import Stream
 from hdexplore.errors import DataError
 from hdexplore.jobs import Job, Request
-from hdexplore.ui import figures, frame, state, text
+from hdexplore.ui import figures, frame, state, text, waiting
 
 _Result = TypeVar("_Result")
 
@@ -74,9 +73,8 @@ def refuse(opening: DeltaGenerator, error: DataError) -> NoReturn:
 
 
 def _progress(request: Request[Any], job: Job[Any], shown: object) -> None:
-    step = "Compiling, on the first launch only" if launch.compiling() else job.step
     with st.container(horizontal=True, vertical_alignment="center", width=340):
-        st.progress(job.share, text.plain(f"{step or request.kind}…"))
+        st.progress(job.share, text.plain(f"{waiting.step_of(job) or request.kind}…"))
         if st.button("Stop", key=f"stop-{request.kind}", icon=":material/stop:"):
             st.session_state[f"stopped-{request.kind}"] = request.key, shown
             state.visitor().cancel(request)

@@ -12,7 +12,7 @@ from hdexplore.ui.text import plain
 
 _Result = TypeVar("_Result")
 
-_QUIET_SECONDS = 0.4
+_QUIET_SECONDS = 0.3  # The bar is then on the screen within half a second.
 _REDRAW_SECONDS = 0.15
 
 
@@ -52,13 +52,20 @@ def finish(request: Request[_Result], place: DeltaGenerator) -> Job[_Result] | N
         return job
     with place.container(border=True, horizontal=True, vertical_alignment="center"):
         bar = st.progress(job.share, _caption(request, job))
-        st.button("Cancel", key=f"cancel-{request.kind}", on_click=visitor.cancel, args=(request,))
+        # The opening data and then those of a link are two of a kind in one run.
+        key = f"cancel-{hash(request.key)}"
+        st.button("Cancel", key=key, on_click=visitor.cancel, args=(request,))
     while not job.finished.wait(_REDRAW_SECONDS):
         bar.progress(job.share, _caption(request, job))
     place.empty()
     return job
 
 
+def step_of(job: Job[Any]) -> str:
+    """What a job is waiting for or doing, if it has said."""
+    return "Compiling, on the first launch only" if launch.compiling() else job.step
+
+
 def _caption(request: Request[Any], job: Job[Any]) -> str:
-    step = "Compiling, on the first launch only" if launch.compiling() else job.step
+    step = step_of(job)
     return plain(f"{request.kind} · {step}…" if step else f"{request.kind}…")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
@@ -11,6 +12,7 @@ from streamlit.testing.v1 import AppTest
 import hdexplore as hd
 from hdexplore.data import Origin
 from hdexplore.experiments.planner import PlanSettings
+from hdexplore.jobs import Request
 from hdexplore.lessons import LESSONS
 from hdexplore.ui import address, settings
 from hdexplore.ui.state import Loaded
@@ -181,3 +183,15 @@ def test_a_plan_past_a_limit_is_refused(follow, query):
 def test_a_group_of_unknown_variables_is_refused_on_its_page(follow):
     app = follow("hierarchy", f'{SIMULATION}&analysis.group.variables=["nobody"]&format=1')
     assert any("nobody" in error.value for error in app.error)
+
+
+def test_a_link_opens_when_the_opening_data_are_slow_too(monkeypatch):
+    def slowly(kind, inputs, run):
+        return Request(kind, ("slow", inputs), lambda: time.sleep(0.1) or run())
+
+    monkeypatch.setattr("hdexplore.compute.datasets.Request", slowly)
+    monkeypatch.setattr("hdexplore.ui.waiting._QUIET_SECONDS", 0)
+    app = AppTest.from_string("from app import main\nmain()", default_timeout=300)
+    app.query_params = dict(parse_qsl(f"{SIMULATION}&format=1"))
+    assert not app.run().exception
+    assert app.session_state.loaded.data.n == 30
