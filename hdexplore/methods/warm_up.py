@@ -10,8 +10,9 @@ from hdexplore.methods.variables.desparsified import desparsified_lasso
 
 def warm_up() -> None:
     """The kernels of the path, the intervals and the tree."""
+    hierarchical_test(simulate(n=30, p=200, active=2))  # Only a wide Lasso is screened.
+    hierarchical_test(simulate(n=40, p=200, active=2, family="binomial"))
     data = simulate(n=30, p=20, active=2)
-    hierarchical_test(data)
     desparsified_lasso(data, method="classic", adjustment="westfall-young")
 
 
