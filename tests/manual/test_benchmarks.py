@@ -28,7 +28,7 @@ SMALL = {
     "response_times": ("", "--tries 1"),
     "scaling": ("path", "--shape 30x50"),
     "selection_calibration": ("core", f"--designs blocks {ONE_DRAW}"),
-    "shapes": ("", "--shapes 30x50 --no-peers"),
+    "shapes": ("", "--shapes 30x50 --kinds 'strong, dense' --no-peers"),
     "speed": ("stability", ""),
     "study_speed": ("", "--repeats 4"),
 }

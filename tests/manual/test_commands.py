@@ -8,7 +8,7 @@ import os
 import re
 import shlex
 import shutil
-import site
+import sys
 import sysconfig
 import venv
 from collections import defaultdict
@@ -66,7 +66,8 @@ class Reader:
         venv.create(clone / ".venv", symlinks=True)
         scripts = clone / ".venv" / "bin"
         (self.packages,) = clone.glob(".venv/lib/*/site-packages")
-        (self.packages / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
+        dependencies = (folder for folder in sys.path if folder.endswith("-packages"))
+        (self.packages / "dependencies.pth").write_text("\n".join(dependencies))
         for program in ("pip", "dask"):
             (scripts / program).write_text(f'#!/bin/sh\nexec python -m {program} "$@"\n')
             (scripts / program).chmod(0o755)
