@@ -9,6 +9,7 @@ from scipy.special import entr, expit, logit
 
 from hdexplore.arrays import Floats
 from hdexplore.methods.tails import binary_score_p
+from hdexplore.solvers.newton import fit_logistic
 
 RIDGE = 0.1  # Keeps separated classes finite: a normal prior with standard deviation 3.
 
@@ -68,23 +69,9 @@ class Likelihood(ABC):
     @abstractmethod
     def at(self, predictor: Floats) -> Expansion: ...
 
+    @abstractmethod
     def fit(self, rows: Floats, penalty: float = RIDGE) -> tuple[Floats, Expansion]:
-        """Lightly ridged maximum likelihood by Newton's method. The first row is the intercept."""
-        ridge = np.repeat([1e-8, penalty], [1, len(rows) - 1])
-        coef = np.zeros(len(rows))
-        for _ in range(200):
-            near = self.at(coef @ rows)
-            gradient = rows @ near.residual - ridge * coef
-            step = np.linalg.solve(near.weigh(rows) @ rows.T + np.diag(ridge), gradient)
-            if step @ gradient < 1e-12:
-                break
-            coef += step * self._trusted(near, rows, step)
-        return coef, near
-
-    def _trusted(self, near: Expansion, rows: Floats, step: Floats) -> float:
-        """How much of a Newton step to take."""
-        move = step @ rows
-        return 1 / max(1, float(np.sqrt(move @ move / len(move))) / 2)
+        """Lightly ridged maximum likelihood. The first row is the intercept."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +94,10 @@ class Logistic(Likelihood):
 
     def mean(self, predictor: Floats) -> Floats:
         return np.asarray(expit(predictor))
+
+    def fit(self, rows: Floats, penalty: float = RIDGE) -> tuple[Floats, Expansion]:
+        coef, _ = fit_logistic(rows, self.y, penalty)
+        return coef, self.at(coef @ rows)
 
     def at(self, predictor: Floats) -> "Chances":
         mean = np.minimum(np.maximum(expit(predictor), 1e-10), 1 - 1e-10)

@@ -7,9 +7,10 @@ import numpy as np
 from scipy.special import ndtr
 
 from hdexplore.arrays import Floats, Ints
-from hdexplore.methods.likelihood import Expansion, Likelihood
+from hdexplore.methods.likelihood import RIDGE, Expansion, Likelihood
 from hdexplore.methods.tails import NORMAL_ABOVE
 from hdexplore.solvers.cox import RiskSets, climb, couple_rows, evaluate_hazards
+from hdexplore.solvers.newton import ridges
 
 ASSUMED = (
     "Effects are log hazard ratios: a positive one brings the event sooner. Cox's model assumes "
@@ -67,9 +68,21 @@ class Cox(Likelihood):
         at_risk = leaving[::-1].cumsum()[::-1]
         return times, np.cumprod(1 - np.bincount(place, self.status) / at_risk)
 
-    def _trusted(self, near: Expansion, rows: Floats, step: Floats) -> float:
-        """A full step can overshoot without end, as the hazard of a few samples takes over."""
-        share, move = super()._trusted(near, rows, step), step @ rows
+    def fit(self, rows: Floats, penalty: float = RIDGE) -> tuple[Floats, Expansion]:
+        ridge = ridges(len(rows), penalty)
+        coef = np.zeros(len(rows))
+        for _ in range(200):
+            near = self.at(coef @ rows)
+            gradient = rows @ near.residual - ridge * coef
+            step = np.linalg.solve(near.weigh(rows) @ rows.T + np.diag(ridge), gradient)
+            if step @ gradient < 1e-12:
+                break
+            coef += step * self._trusted(near, step @ rows)
+        return coef, near
+
+    def _trusted(self, near: Expansion, move: Floats) -> float:
+        """How much of a Newton step to take: all of it can overshoot without end."""
+        share = 1 / max(1, float(np.sqrt(move @ move / len(move))) / 2)
         while share * np.ptp(move) > _SAFE_MOVE:
             if self.at(near.predictor + share * move).deviance < near.deviance:
                 break

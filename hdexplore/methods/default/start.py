@@ -8,9 +8,9 @@ from typing import Protocol
 import numpy as np
 
 from hdexplore.arrays import Floats, Ints, Seed
+from hdexplore.data.arguments import checked_count
 from hdexplore.data.dataset import Dataset
 from hdexplore.data.design import Memory
-from hdexplore.errors import DataError
 from hdexplore.methods.default.pilot import (
     Pilot,
     check_freedom,
@@ -89,8 +89,4 @@ class GroupTester(Protocol):
 
 def checked_draws(draws: int | None, default: int, least: int, most: int = MOST_DRAWS) -> int:
     """The user's number of draws or splits."""
-    if draws is None:
-        return default
-    if not isinstance(draws, int | np.integer) or not least <= draws <= most:
-        raise DataError(f"draws must be a whole number from {least:,} to {most:,}, not {draws!r}.")
-    return int(draws)
+    return default if draws is None else checked_count(draws, "draws", least, most)
