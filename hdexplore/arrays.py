@@ -40,12 +40,22 @@ def inner(function: _Function) -> _Function:
     return _compiled(function, counted=False)
 
 
-def _compiled(function: _Function, *, counted: bool) -> _Function:
+def section(function: _Function) -> _Function:
+    """Part of an `inner` kernel, which is compiled as if it were written there.
+
+    Any other callee is optimised on its own and again in each caller, which for a long one takes
+    seconds.
+    """
+    return _compiled(function, counted=False, inline="always")
+
+
+def _compiled(function: _Function, *, counted: bool, inline: str = "never") -> _Function:
     compiler = numba.njit(
         nogil=True,
         forceinline=True,
         fastmath={"reassoc", "contract", "nsz"},
         error_model="numpy",
+        inline=inline,
         _nrt=counted,
     )
     compiled = compiler(function)

@@ -14,10 +14,11 @@ Numba's cache misses a change to a callee in another file, so after one, save th
 
 import numpy as np
 
-from hdexplore.arrays import Floats, Ints, Singles, inner, kernel
+from hdexplore.arrays import Floats, Ints, Singles, inner, kernel, section
 from hdexplore.solvers import cholesky
 from hdexplore.solvers.cox import couple, evaluate_hazards
 from hdexplore.solvers.lasso_state import (
+    BLOCK,
     Fit,
     Hazards,
     Hessian,
@@ -32,24 +33,24 @@ from hdexplore.solvers.sums import combine, dot, dots
 
 _ROUNDING = 2e-15
 _GAUSSIAN_TOLERANCE = 1e-9
-_LIKELIHOOD_TOLERANCE = 5e-7
+_LIKELIHOOD_TOLERANCE = 9e-7
 _SLOW = 0.2  # An iteration that leaves more of the error than this calls for a fresh factor.
-_QUICK = 0.04  # what an iteration leaves of the error in a likelihood fit with a fresh factor
+_QUICK = 0.008  # what an iteration leaves of the error in a likelihood fit with a fresh factor
 _COLUMNS_AN_ITERATION = 16  # how many are factorised in the time of one
 _LIKELY_DRIFT = 6.0  # in units of the drift of a column that is unrelated to the step
 _LEAST_DAMPING = 1e-4
-_BLOCK = 16  # columns that join the factor in one pass over the active ones
 
 _Four = tuple[float, float, float, float]
 
 
-@kernel
+@inner
 def solve_stretches(
     problems: Ints,
     rows: Ints,
     task: Task,
     state: State,
     record: Record,
+    scratch: Scratch,
     directions: Singles,
     lengths: Floats,
 ) -> None:
@@ -57,11 +58,8 @@ def solve_stretches(
 
     The weighted residuals go to `directions` and `lengths`, from the problem's entry in `rows` on.
     """
-    width, room = task.targets.shape[1], state.members.shape[1]
-    samples, numbers, slots = np.zeros((3, width)), np.zeros((6, room)), np.empty(room, np.int64)
-    scaled, block = np.zeros((_BLOCK, width)), np.zeros((_BLOCK, room + 4))
-    scratch = Scratch(np.empty((4, room), np.int64), np.empty((3, room)), cholesky.no_secants(room))
-    risks, cox = np.zeros(state.risks.shape[1:]), len(task.sets.order) > 0
+    samples, numbers, slots, scaled, block, risks = scratch[:6]
+    width, cox = task.targets.shape[1], len(task.sets.order) > 0
     for place in range(len(problems)):
         b = problems[place]
         members, coef = state.members[b, : state.size[b]], state.coef[b]
@@ -125,7 +123,7 @@ def _added_deviance(task: Task, weights: Floats, predictor: Floats, training: fl
     return total - count * training
 
 
-@inner
+@section
 def _solve(
     y: Floats, weights: Floats, logistic: bool, free: int, lam: float,
     s: int, known: bool, fit: Fit, working: WorkingSet, hessian: Hessian, hazards: Hazards,
@@ -143,7 +141,7 @@ def _solve(
     most_damping = 1.0 if logistic else 4.0 * len(y)
     # Cox's gradient has the rounding error of its running sums.
     rounding = _ROUNDING * (1 + np.sqrt(len(hazards.sets.order)))
-    kept_numbers, kept_values = scratch.numbers[2:], scratch.values[1:]
+    kept_numbers, kept_values = scratch.places[2:], scratch.values[1:]
     stale, learnt, learning = s == 0, np.int64(0), False
     s = kept_s = max(s, free)
     kept_objective = kept_size = last_worst = np.inf
@@ -241,7 +239,7 @@ def _ask(
 ) -> bool:  # fmt: skip
     """Say whether an inactive member asks to enter, of those that `share` of their doubt allows."""
     members, rows, bound, gradient, doubt, excess, _, _, _ = working
-    near, exact, count, asking = scratch.numbers, scratch.values[0], np.int64(0), False
+    near, exact, count, asking = scratch.places, scratch.values[0], np.int64(0), False
     for a in range(s, len(members)):
         doubt[a], excess[a] = doubt[a] + drift, 0.0
         near[0, count], near[1, count] = a, rows[a]
@@ -264,7 +262,7 @@ def _gradients(hessian: Hessian, rows: Ints, count: int, residual: Floats, out: 
         dots(hessian.pool, rows, count, residual, out)
 
 
-@inner
+@section
 def _admit(hessian: Hessian, hazards: Hazards, s: int, working: WorkingSet, settled: bool) -> int:
     """Try the members that ask most, and admit those that still ask after the pending step.
 
@@ -274,7 +272,7 @@ def _admit(hessian: Hessian, hazards: Hazards, s: int, working: WorkingSet, sett
     block, m, attempts = hessian.block, len(members), (s // 20 + 1) * 4
     while attempts > 0 and s < m:
         start = end = s
-        while end < min(start + min(attempts, _BLOCK), m):
+        while end < min(start + min(attempts, BLOCK), m):
             best = end
             for a in range(end + 1, m):
                 best = a if excess[a] > excess[best] else best
@@ -350,10 +348,10 @@ def _step(factor: Floats, s: int, working: WorkingSet, step: Floats) -> int:
         coef[s], doubt[s] = 0.0, np.inf
 
 
-@inner
+@section
 def _factorise(hessian: Hessian, hazards: Hazards, rows: Ints, s: int) -> None:
-    for start in range(0, s, _BLOCK):
-        end = min(start + _BLOCK, s)
+    for start in range(0, s, BLOCK):
+        end = min(start + BLOCK, s)
         _project(hessian, hazards, rows, start, end)
         for a in range(start, end):
             cholesky.append(hessian.factor, a, hessian.block, start, end)

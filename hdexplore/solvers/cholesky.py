@@ -5,10 +5,10 @@ A dependent column joins with a tiny pivot, which sends the next step along the 
 
 import numpy as np
 
-from hdexplore.arrays import Floats, inner, kernel
+from hdexplore.arrays import Floats, inner
+from hdexplore.solvers.lasso_state import SECANTS
 from hdexplore.solvers.sums import dot
 
-_SECANTS = 8
 _PIVOT_FLOOR = 1e-11
 
 
@@ -85,12 +85,6 @@ def backward(factor: Floats, s: int, vector: Floats, out: Floats) -> None:
             out[a] = value / factor[a, a]
 
 
-@kernel
-def no_secants(size: int) -> Floats:
-    """Room for `correct` to work in."""
-    return np.zeros((2 * _SECANTS + 2, max(size, _SECANTS)))
-
-
 @inner
 def correct(secants: Floats, learnt: int, s: int, grown: int, scale: float, pull: Floats) -> None:
     """Correct `pull` by what the last steps have shown of the curvature (L-BFGS; Nocedal 1980).
@@ -98,19 +92,20 @@ def correct(secants: Floats, learnt: int, s: int, grown: int, scale: float, pull
     In the coordinates in which R'R is the identity, `secants` holds by turns a step and the fall in
     the pull that it caused. The last step, on s members, has its fall completed here, and the next
     one, on `grown` members, is entered. In other directions the step is `scale` times the pull.
+    The last two rows are room to work in.
     """
-    last, this = 2 * ((learnt - 1) % _SECANTS), 2 * (learnt % _SECANTS)
+    last, this = 2 * ((learnt - 1) % SECANTS), 2 * (learnt % SECANTS)
     for a in range(s):
         secants[last + 1, a] -= pull[a]
     for a in range(s, grown):
-        for k in range(2 * _SECANTS):
+        for k in range(2 * SECANTS):
             secants[k, a] = 0.0
     for a in range(grown):
         secants[this + 1, a] = pull[a]
-    count, shares = min(learnt, _SECANTS - 1), secants[-2:]
+    count, shares = min(learnt, SECANTS - 1), secants[-2:]
     for turn in range(2 * count):
         age = min(turn, 2 * count - 1 - turn)
-        k = 2 * ((learnt - 1 - age) % _SECANTS)
+        k = 2 * ((learnt - 1 - age) % SECANTS)
         step, fall = secants[k, :s], secants[k + 1, :s]
         if turn < count:
             bend = dot(step, fall)

@@ -22,7 +22,7 @@ from hdexplore.errors import DataError
 from hdexplore.solvers.active_set import solve_stretches
 from hdexplore.solvers.cox import RiskSets
 from hdexplore.solvers.gram import Gram, pays
-from hdexplore.solvers.lasso_state import Record, State, Task, aligned_zeros
+from hdexplore.solvers.lasso_state import Record, Scratch, State, Task, aligned_zeros
 from hdexplore.solvers.screening import MAX_STRIDE, enlist, quota, screen
 
 _WORTH_A_THREAD = 400_000  # cells of working set to solve in a round
@@ -251,8 +251,8 @@ class _Batch:
         """Solve the next stretches, with larger factors as they are needed."""
 
         def solve(part: slice) -> None:
-            arguments = (self.task, self.state, self.record, directions, lengths)
-            solve_stretches(pending[part], rows[part], *arguments)
+            arguments = self.task, self.state, self.record, Scratch.of(self.task, self.state)
+            solve_stretches(pending[part], rows[part], *arguments, directions, lengths)
 
         self.state.solved[:] = 0
         while True:

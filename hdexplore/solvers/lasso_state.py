@@ -7,6 +7,8 @@ import numpy as np
 from hdexplore.arrays import Floats, Ints
 from hdexplore.solvers.cox import RiskSets
 
+BLOCK = 16  # columns that join the factor in one pass over the active ones
+SECANTS = 8
 _LANES = 8
 
 
@@ -96,11 +98,33 @@ class WorkingSet(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """Room by member. The last two rows of `numbers` and `values` keep a point to go back to."""
+    """The room in which a thread solves one problem after another."""
 
-    numbers: Ints
-    values: Floats
+    samples: Floats  # for a `Fit`
+    numbers: Floats  # with `slots`, for a `WorkingSet`
+    slots: Ints
+    scaled: Floats  # with `block`, for a `Hessian`
+    block: Floats
+    risks: Floats  # for `Hazards`
+    places: Ints  # two rows for the members that may ask, and two for a point to go back to
+    values: Floats  # one row for any use, and two for that point
     secants: Floats
+
+    @classmethod
+    def of(cls, task: Task, state: State) -> "Scratch":
+        width, room = task.targets.shape[1], state.members.shape[1] + SECANTS
+        by_sample = aligned_zeros(3 + BLOCK, width)
+        return cls(
+            samples=by_sample[:3],
+            numbers=np.zeros((6, room)),
+            slots=np.empty(room, np.int64),
+            scaled=by_sample[3:],
+            block=np.zeros((BLOCK, room)),
+            risks=np.zeros(state.risks.shape[1:]),
+            places=np.empty((4, room), np.int64),
+            values=np.empty((3, room)),
+            secants=np.zeros((2 * SECANTS + 2, room)),
+        )
 
 
 class Hessian(NamedTuple):
