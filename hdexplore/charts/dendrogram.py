@@ -181,10 +181,10 @@ def _heir(tree: Tree, node: int) -> int | None:
     children = tree.children(node)
     if len(children) == 0 or tree.flat:
         return None
-    sizes = tree.stop[children] - tree.start[children]
-    size, largest = sizes.sum(), sizes.max()
+    sizes = (tree.stop[children] - tree.start[children]).tolist()  # Lists are quicker at this size.
+    size, largest = sum(sizes), max(sizes)
     if largest > 1 and size - largest <= max(1, _CHAIN_SHARE * size):
-        return int(children[sizes.argmax()])
+        return int(children[sizes.index(largest)])
     return None
 
 

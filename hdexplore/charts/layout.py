@@ -30,10 +30,13 @@ def marked_name(name: str, verdict: str, *, active: bool) -> str:
     if verdict != "not significant":
         name = f"<b>{name}</b>"
     if verdict == "false finding":
-        return f'{name} <span style="color:{palette.FALSE_FINDING}">{palette.FALSE_MARK}</span>'
-    if active:
-        return f'{name} <span style="color:{palette.TRUTH}">{palette.TRUTH_MARK}</span>'
-    return name
+        return f"{name} {_mark(palette.FALSE_MARK, palette.FALSE_FINDING)}"
+    return f"{name} {_mark(palette.TRUTH_MARK, palette.TRUTH)}" if active else name
+
+
+def _mark(sign: str, colour: str) -> str:
+    """In full colour, although Streamlit fades a chart's labels."""
+    return f'<span style="color:{colour};fill-opacity:1">{sign}</span>'
 
 
 def row_axis(names: Sequence[str]) -> dict[str, Any]:

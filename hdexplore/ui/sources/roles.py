@@ -13,8 +13,11 @@ from hdexplore.data.wording import listing
 from hdexplore.ui import text
 
 
-def choose(table: Table, about: Hashable) -> dict[str, Any]:
-    """The keywords of `Table.dataset`. The choices start afresh when `about` changes."""
+def choose(table: Table, about: Hashable) -> tuple[dict[str, Any], tuple[str, ...]]:
+    """The keywords of `Table.dataset`, and any further responses, which they leave out.
+
+    The choices start afresh when `about` changes.
+    """
     names, genotypes = table.response_choices, isinstance(table, GenotypeTable)
     others = (
         [name for name in table.columns if name not in table.id_columns] if genotypes else names
@@ -58,15 +61,12 @@ def choose(table: Table, about: Hashable) -> dict[str, Any]:
                 **_kept("exclude", about),
             )
     unchosen = [name for name in table.file_covariates if name not in (response, *covariates)]
-    exclude = list(dict.fromkeys([*exclude, *(() if covariates else unchosen)]))
 
-    places = st.columns(3)
-    if table.levels(response) and not table.suggested_status(response):
-        contrast = _choose_contrast(table, response, about, places)
-        place = places[len(contrast)]
-    else:
-        contrast, place = _choose_status(table, response, about, places), places[2]
-    groups = place.selectbox(
+    places = [*st.columns(3), *st.columns(3)]
+    has_classes = table.levels(response) and not table.suggested_status(response)
+    contrast = (_choose_contrast if has_classes else _choose_status)(table, response, about, places)
+    free = iter(places[max(len(contrast), 1) :])
+    groups = next(free).selectbox(
         "Samples that belong together",
         (False, *table.grouping_columns),
         None,
@@ -75,6 +75,12 @@ def choose(table: Table, about: Hashable) -> dict[str, Any]:
         "Repeated IDs, rows that are near copies and genotyped relatives are found automatically.",
         placeholder="Automatic",
         **_kept("groups", about),
+    )
+    # No phenotype of genotypes is ever a variable, so all of them can be responses as they are.
+    further = () if genotypes else _choose_further(table, response, contrast, about, next(free))
+    statuses = filter(None, map(table.suggested_status, further))
+    exclude = list(
+        dict.fromkeys([*exclude, *(() if covariates else unchosen), *further, *statuses])
     )
     log_cpm = table.looks_like_counts and st.checkbox(
         "These look like raw counts: use log counts per million",
@@ -91,21 +97,16 @@ def choose(table: Table, about: Hashable) -> dict[str, Any]:
         meaning = "Each class then gets an effect of its own. Otherwise they are fitted as a trend."
         if st.checkbox(label, True, help=meaning, **_kept("categorical", about, coded)):
             roles["categorical"] = coded
-    return roles | contrast | components | {"groups": groups, "log_cpm": log_cpm}
+    return roles | contrast | components | {"groups": groups, "log_cpm": log_cpm}, further
 
 
-def further_responses(table: Table, about: Hashable, chosen: Mapping[str, Any]) -> tuple[str, ...]:
-    """Other columns of a table to explain as well. `chosen` is what `choose` gave.
-
-    Genotypes need none, as none of their phenotypes is ever a variable.
-    """
-    if isinstance(table, GenotypeTable):
-        return ()
-    response = chosen["response"]
+def _choose_further(
+    table: Table, response: str, contrast: Mapping[str, Any], about: Hashable, place: DeltaGenerator
+) -> tuple[str, ...]:
     # Each of many responses is read as it comes, with no contrast or status chosen for it.
-    usual = chosen.get("status") == table.suggested_status(response)
-    plain = usual and not {"family", "reference"} & chosen.keys()
-    further = st.columns(3)[0].multiselect(
+    usual = contrast.get("status") == table.suggested_status(response)
+    plain = usual and not {"family", "reference"} & contrast.keys()
+    further = place.multiselect(
         "Further responses",
         table.response_choices,
         help="Other columns to explain, on the Many responses page. They are then no variables. "

@@ -65,16 +65,13 @@ def form() -> None:
     elif table:
         if table.orientation == "variables_in_rows" and not table.joined_columns:
             st.caption("If the response is not among these rows, upload the sample sheet too.")
-        chosen = roles.choose(table, reading.key)
-        further = roles.further_responses(table, reading.key, chosen)
-        statuses = filter(None, map(table.suggested_status, further))
-        chosen["exclude"] = tuple(dict.fromkeys([*chosen["exclude"], *further, *statuses]))
+        chosen, further = roles.choose(table, reading.key)
         label = "Use these genotypes" if isinstance(table, GenotypeTable) else "Use this table"
         if st.button(label, type="primary"):
             origin = loading.origin_of(table, layout | chosen)
             st.session_state.used = requests, origin
-            request = compute.table_dataset(reading, table, further, **chosen)
-            loading.begin(request, table.name, origin)
+            dataset = compute.table_dataset(reading, table, further, **chosen)
+            loading.begin(dataset, table.name, origin)
             st.rerun()
 
 
@@ -141,7 +138,7 @@ def _choose_layout(
 
     other = files.get("phenotypes", main)
     if len(other.sheets) > 1:
-        box("phenotype_sheet", "Phenotypes are on", other.sheets, None)
+        box("phenotype_sheet", "Sheet on the samples", other.sheets, None)
     if other is not main or layout["phenotype_sheet"]:
         headings = other.id_choices(layout["phenotype_sheet"] or other.usual_sheet)
-        box("phenotype_id_column", "IDs of the phenotypes", headings, None)
+        box("phenotype_id_column", "ID column of the sample sheet", headings, None)
