@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import pandas as pd
+
 from hdexplore import work
 from hdexplore.charts.dendrogram import findings_table
 from hdexplore.charts.tables import to_csv
@@ -64,15 +66,23 @@ class Report(Files):
         }
         files = {name: text.encode(errors="replace") for name, text in texts.items()}
         files["findings.csv"] = to_csv(findings_table(test.data, test))
-        files["coefficients.csv"] = to_csv(judged(fit, test.alpha))
+        files["coefficients.csv"] = to_csv(_with_other_allele(judged(fit, test.alpha), test.data))
         files = {name: files[name] for name in FILES}
         if results.loci is not None:
             files["findings.bed"] = to_bed(test.findings).encode(errors="replace")
-            files["loci.csv"] = to_csv(results.loci)
+            files["loci.csv"] = to_csv(_with_other_allele(results.loci, test.data))
         for outcome in results.further:
             if outcome.part:
                 files[outcome.method.file] = to_csv(outcome.part.csv)
         return cls(settings, results, methods, files)
+
+
+def _with_other_allele(table: pd.DataFrame, data: Dataset) -> pd.DataFrame:
+    """It takes both alleles to compare an effect with that of another study."""
+    if data.variants is None:
+        return table
+    variants = table.get("lead", table.index)
+    return table.assign(other=data.variants["other"].reindex(variants).array)
 
 
 def analyse(

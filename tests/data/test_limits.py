@@ -7,6 +7,7 @@ import lzma
 import tracemalloc
 
 import openpyxl
+import pyarrow as pa
 import pytest
 
 import hdexplore as hd
@@ -14,6 +15,10 @@ from hdexplore.data import open_file
 from tests.data.writers import FORMATS, named, study
 
 TABLE = study()[0]
+
+
+def zstd(content):
+    return pa.compress(content, "zstd", asbytes=True)
 
 
 @pytest.mark.parametrize("form", FORMATS)
@@ -32,7 +37,7 @@ def test_every_packed_format_keeps_to_the_limit_once_expanded(form, monkeypatch)
         open_file(named(content))
 
 
-@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress])
+@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress, zstd])
 def test_a_bomb_is_refused_long_before_its_end(compress):
     piece = compress(b"a" * (1 << 23))
     bomb = named(piece * 1000)
@@ -59,3 +64,9 @@ def test_a_far_cell_does_not_make_a_workbook_fill_the_memory(cell, cause):
 def test_a_file_that_was_cut_short_is_called_damaged(form):
     with pytest.raises(hd.DataError, match="damaged"):
         open_file(named(FORMATS[form](TABLE)[:-40]))
+
+
+@pytest.mark.parametrize(("compress", "name"), [(zstd, "table.gz"), (bytes, "table.xz")])
+def test_the_content_and_not_the_name_tells_the_compression(compress, name):
+    data = hd.read_data(named(compress(TABLE.to_csv().encode()), name), "g0")
+    assert data.y.tolist() == TABLE["g0"].tolist()

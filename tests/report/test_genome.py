@@ -44,7 +44,8 @@ def test_one_response_gives_regions_and_repeats(analyse):
         [1, 71 * SPACING - 1, 71 * SPACING, "rs70"],
         [3, 51 * SPACING - 1, 51 * SPACING, "rs250"],
     ]
-    assert set(pd.read_csv("a/coefficients.csv")["counted"]) == {"A"}
+    for table in map(pd.read_csv, ("a/coefficients.csv", "a/loci.csv")):
+        assert set(table["counted"] + table["other"]) == {"AG"}
     page = Path("a/report.html").read_text("utf-8")
     assert ('id="genome"' in page, 'id="path"' in page) == (True, False)
     methods = Path("a/methods.txt").read_text("utf-8")

@@ -1,20 +1,19 @@
 """From a path or an upload to its bytes, with the size limits checked before they are held."""
 
-import bz2
 import codecs
 import errno
 import io
 import logging
-import lzma
 import os
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePath
-from typing import IO, Literal, cast
+from typing import IO, Any, BinaryIO, Literal, cast
 
 import numpy as np
+from xopen import xopen
 
 from hdexplore import limits
 from hdexplore.data.wording import listing
@@ -38,7 +37,6 @@ _OTHER_FORMATS = {
     "a file of genotypes, not of phenotypes or covariates": (b"\x6c\x1b", b"##fileformat=VCF"),
     f"a BCF file, {_AS_BED}": (b"BCF\x02",),
     f"a GEO file other than a series matrix, {_AS_CSV}": (b"^SERIES", b"^DATABASE"),
-    f"compressed with Zstandard, {_AS_CSV}": (b"\x28\xb5\x2f\xfd",),
 }
 _OTHER_GENOTYPES = {".ped", ".map", ".tped", ".tfam", ".bgen"}
 
@@ -117,7 +115,7 @@ def _open(source: Source, stack: ExitStack) -> IO[bytes]:
 
 
 def _read(stored: IO[bytes], size: int, name: str) -> tuple[bytes, Kind]:
-    stream, sample = expanded(stored, size, name)
+    stream = expanded(stored, size, name)
     kind = _kind(stream.read(1024), name)
     stream.seek(0)
     bounds = [limits.EXPANDED_BYTES, limits.R_BYTES] if kind == "r" else [limits.EXPANDED_BYTES]
@@ -136,7 +134,7 @@ def _read(stored: IO[bytes], size: int, name: str) -> tuple[bytes, Kind]:
         del content
         for length, cells in _measure(stream, kind, name):
             # Expanding all of a huge file takes too long, so a large sample speaks for the rest.
-            doubt = 0.05 * sample / length if length > sample else 1.0
+            doubt = 0.05 * _TRUSTED_BYTES / length if length > _TRUSTED_BYTES else 1.0
             factor = max(1.0, (1 - doubt) * size / stored.tell())
             most.check(int(factor * length), f"Once expanded, {name}")
             limits.CELLS.check(int(factor * cells), name)
@@ -145,13 +143,21 @@ def _read(stored: IO[bytes], size: int, name: str) -> tuple[bytes, Kind]:
 
 
 class _Trickle(io.RawIOBase):
-    """A stream read in small pieces, so that its position shows how far a decoder has come."""
+    """A stream read in small pieces, so that its position shows how far a decoder has come.
+
+    It has no name, so the content alone tells the compression.
+    """
 
     def __init__(self, stream: IO[bytes], size: int) -> None:
         self._stream, self._piece = stream, max(16, size >> 10)
 
-    def read(self, size: int = -1) -> bytes:
-        return self._stream.read(min(size, self._piece))
+    def readinto(self, buffer: Any) -> int:
+        piece = self._stream.read(min(len(buffer), self._piece))
+        buffer[: len(piece)] = piece
+        return len(piece)
+
+    def readable(self) -> bool:
+        return True
 
     def seek(self, offset: int, whence: int = 0) -> int:
         return self._stream.seek(offset, whence)
@@ -160,28 +166,21 @@ class _Trickle(io.RawIOBase):
         return True
 
 
-def expanded(stream: IO[bytes], size: int, name: str) -> tuple[IO[bytes], int]:
-    """The stream without its compression, and how many bytes of it expand within a second."""
+def expanded(stream: IO[bytes], size: int, name: str) -> IO[bytes]:
+    """The stream without its compression, or else the stream itself."""
     stream.seek(0)
-    head = stream.read(10)
+    zipped = stream.read(len(_ZIP)) == _ZIP
     stream.seek(0)
-    if head.startswith(b"\x1f\x8b"):
-        from isal import igzip  # Several times as fast as zlib.
-
-        return cast(IO[bytes], igzip.open(stream)), 1 << 28  # type: ignore[no-untyped-call]
-    slow = cast(IO[bytes], _Trickle(stream, size))
-    if head.startswith(b"BZh") and head.endswith(b"1AY&SY"):
-        return cast(IO[bytes], bz2.BZ2File(slow)), _TRUSTED_BYTES
-    if head.startswith(b"\xfd7zXZ"):
-        return cast(IO[bytes], lzma.LZMAFile(slow)), _TRUSTED_BYTES
-    if head.startswith(_ZIP):
+    if zipped:
         archive = zipfile.ZipFile(stream)
         total = sum(member.file_size for member in archive.infolist())
         limits.EXPANDED_BYTES.check(total, f"Once expanded, {name}")
         if not {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):
-            return archive.open(_only_member(archive, name)), 1 << 27
+            return archive.open(_only_member(archive, name))
         stream.seek(0)
-    return stream, 0
+    trickle = cast(BinaryIO, _Trickle(stream, size))
+    content = xopen(trickle, "rb", threads=0)
+    return stream if content is trickle else content
 
 
 def _only_member(archive: zipfile.ZipFile, name: str) -> str:

@@ -9,8 +9,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import IO, Literal
 
-import pyarrow as pa
-
 from hdexplore import limits
 from hdexplore.data.reading.source import Source, decoding, expanded, name_of, opened
 from hdexplore.data.wording import listing
@@ -60,9 +58,7 @@ class Member:
             if self.path is None:
                 limits.FILE_BYTES.check(size, self.name)
             with decoding(self.name, "compressed file"):
-                stream = expanded(stored, size, self.name)[0]
-                if self.name.lower().endswith(".zst"):
-                    stream = pa.input_stream(pa.py_buffer(stored.read()), "zstd")
+                stream = expanded(stored, size, self.name)
             yield stream, stored, size
 
     def head(self) -> bytes:
