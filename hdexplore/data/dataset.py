@@ -114,6 +114,11 @@ class Dataset(Displayable):
         return cls(**assemble_arrays(x, *given, coding))
 
     @property
+    def category_of(self) -> dict[str, str]:
+        """The category that each indicator belongs to."""
+        return {column: name for name, columns in self.categories.items() for column in columns}
+
+    @property
     def noun(self) -> str:
         """What to call one of the variables."""
         return "variable" if self.genotypes is None else "variant"

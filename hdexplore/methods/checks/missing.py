@@ -188,7 +188,7 @@ def columns_with_gaps(data: Dataset) -> "pd.Series[int]":
             f"past its limit of {REPEATED_CELLS}. Use fewer variables, such as one region."
         )
     gaps = pd.Series(np.isnan(np.asarray(data.values)).sum(axis=0), list(data.names))
-    return gaps[gaps > 0].rename(_owners(data)).groupby(level=0, sort=False).max()
+    return gaps[gaps > 0].rename(data.category_of).groupby(level=0, sort=False).max()
 
 
 def gaps_near(data: Dataset, variables: Sequence[str], count: int) -> tuple[str, ...]:
@@ -197,7 +197,9 @@ def gaps_near(data: Dataset, variables: Sequence[str], count: int) -> tuple[str,
     if len(gaps) > count and len(variables):
         rows = data.design.columns(column_numbers(data, variables))
         shared = np.square(data.design.products(rows) / data.n).max(axis=0)
-        closeness = pd.Series(shared, list(data.names)).rename(_owners(data)).groupby(level=0).max()
+        closeness = (
+            pd.Series(shared, list(data.names)).rename(data.category_of).groupby(level=0).max()
+        )
         return tuple((gaps * closeness[gaps.index] ** 2).nlargest(count).index)
     return tuple(gaps.nlargest(count).index)
 
@@ -210,12 +212,8 @@ def two_level_design(factors: int) -> Ints:
     return np.vstack([half, -half])
 
 
-def _owners(data: Dataset) -> dict[str, str]:
-    return {column: name for name, columns in data.categories.items() for column in columns}
-
-
 def _with_gaps(data: Dataset, columns: Sequence[str], gaps: "pd.Series[int]") -> list[str]:
-    owners, named = _owners(data), [data.names[j] for j in column_numbers(data, columns)]
+    owners, named = data.category_of, [data.names[j] for j in column_numbers(data, columns)]
     names = list(dict.fromkeys(owners.get(name, name) for name in named))
     for name in names:
         if name not in gaps.index:

@@ -8,9 +8,10 @@ from scipy.linalg import orth
 
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints
-from hdexplore.methods.default.scores import logistic_fit
 from hdexplore.methods.default.start import Start
+from hdexplore.methods.likelihood import RIDGE
 from hdexplore.methods.model import Model
+from hdexplore.solvers.newton import fit_logistic
 
 _STAND_INS = 3
 
@@ -39,7 +40,7 @@ class SparseFit:
         columns = pd.unique(columns)
         rows, weights = np.vstack([model.unpenalised, model.design.columns(columns)]), None
         if model.logistic:
-            coef, mean = logistic_fit(model, rows)
+            coef, mean = fit_logistic(rows, model.y, RIDGE)
             predictor, weights = coef @ rows, mean * (1 - mean)
         root = np.ones(model.n) if weights is None else np.sqrt(weights)
         basis = orth((rows * root).T).T / root

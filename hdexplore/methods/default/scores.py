@@ -12,8 +12,7 @@ from scipy.special import stdtr
 
 from hdexplore.arrays import Floats, Ints
 from hdexplore.methods.default.background import Background
-from hdexplore.methods.likelihood import Expansion, Logistic
-from hdexplore.methods.model import Model
+from hdexplore.methods.likelihood import Expansion
 from hdexplore.methods.noise import (
     Noise,
     design_effect,
@@ -218,9 +217,3 @@ def _steady(gram: Floats) -> Floats:
     """A Gram matrix that can be solved even if its columns are dependent."""
     gram.flat[:: len(gram) + 1] *= 1 + 1e-12
     return gram
-
-
-def logistic_fit(model: Model, rows: Floats) -> tuple[Floats, Floats]:
-    """The coefficients and the means of a lightly ridged logistic regression."""
-    coef, near = Logistic(model.y).fit(rows)
-    return coef, model.y - near.residual

@@ -62,7 +62,10 @@ class Folds:
     @classmethod
     def of(cls, model: Model, labels: Ints) -> "Folds":
         training = labels != np.arange(labels.max() + 1)[:, None]
-        weights = training / training.sum(axis=1, keepdims=True)
+        return cls.on(model, training / training.sum(axis=1, keepdims=True))
+
+    @classmethod
+    def on(cls, model: Model, weights: Floats) -> "Folds":
         variance = model.design.products(weights, squared=True)
         variance -= np.square(model.design.products(weights))
         variance[variance < 1e-12] = np.inf

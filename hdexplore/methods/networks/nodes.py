@@ -76,7 +76,7 @@ class Nodes:
         if kept.sum() < 2:
             raise DataError(" ".join(["A network needs at least two distinct variables.", *notes]))
 
-        owners = {column: name for name, members in data.categories.items() for column in members}
+        owners = data.category_of
         owner = np.array([owners.get(name, name) for name in names[kept]], object)
         first, second = np.triu_indices(len(owner), 1)
         tested = owner[first] != owner[second]

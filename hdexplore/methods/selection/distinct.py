@@ -36,8 +36,7 @@ class Distinct:
 
     def table(self, variables: Ints) -> pd.DataFrame:
         """A row for each, under its first name: `identical_to`, and `active` if that is known."""
-        data = self.data
-        category = {name: whole for whole, names in data.categories.items() for name in names}
+        data, category = self.data, self.data.category_of
         names: dict[int, dict[str, None]] = {variable: {} for variable in variables.tolist()}
         for j in np.flatnonzero(np.isin(self.of_name, variables)).tolist():
             names[self.of_name[j]][category.get(data.names[j], data.names[j])] = None

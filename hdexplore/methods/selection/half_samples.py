@@ -4,6 +4,7 @@ import numpy as np
 
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints, Seed
+from hdexplore.methods.lasso.cross_validation import Folds
 from hdexplore.methods.model import Model
 from hdexplore.methods.selection.narrowing import divide, is_wide, narrowed, promising
 
@@ -48,8 +49,7 @@ def follow_paths(model: Model, halves: list[Ints], q: int) -> list[Path]:
 
 def _paths(model: Model, halves: list[Ints], q: int) -> list[Path]:
     weights = np.array([np.bincount(rows, minlength=model.n) / len(rows) for rows in halves])
-    variance = model.design.products(weights, squared=True) - model.design.products(weights) ** 2
-    penalties = np.sqrt(np.where(variance > 1e-12, variance, np.inf))
+    penalties = Folds.on(model, weights).penalties
     largest = _largest_lambdas(model, weights, penalties)
     paths: list[Path] = [[] for _ in halves]
     varying = np.flatnonzero(largest > 1e-8 * model.y.std())

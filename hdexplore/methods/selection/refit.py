@@ -7,9 +7,10 @@ from scipy.linalg import orth
 from scipy.special import stdtr, stdtrit
 
 from hdexplore.arrays import Floats, Ints
-from hdexplore.methods.default.scores import logistic_fit
+from hdexplore.methods.likelihood import RIDGE
 from hdexplore.methods.model import Model
 from hdexplore.methods.noise import design_effect, dots, freedom_along
+from hdexplore.solvers.newton import fit_logistic
 
 _NEGLIGIBLE = 1e-7
 
@@ -41,7 +42,7 @@ def refit(model: Model, x: Floats, *, robust: bool = True) -> Refit:
     """
     rows = np.vstack([model.unpenalised, x])
     if model.logistic:
-        coef, mean = logistic_fit(model, rows)
+        coef, mean = fit_logistic(rows, model.y, RIDGE)
         root = np.sqrt(mean * (1 - mean))
         residual, rows = (model.y - mean) / root, rows * root
     solver = np.asarray(np.linalg.pinv(rows.T, rcond=_NEGLIGIBLE), np.float64)

@@ -7,11 +7,11 @@ from scipy import stats
 
 import hdexplore as hd
 from hdexplore.charts.model_sets import promise
-from hdexplore.methods.default.scores import logistic_fit
 from hdexplore.methods.model import Model
 from hdexplore.methods.selection import hypercube
 from hdexplore.methods.selection.selection_truth import model_set_measures
 from hdexplore.solvers.all_subsets import least_squares_losses, logistic_losses
+from hdexplore.solvers.newton import fit_logistic
 from tests.methods.scenarios import at_least, at_most, responses
 
 
@@ -70,7 +70,8 @@ def test_logistic_losses_equal_separate_fits(toy):
     ceilings = np.full(6, np.inf)
     losses, improved = logistic_losses(rows, np.array(model.y), ridge, 1, np.arange(32), ceilings)
     for mask, loss in enumerate(losses):
-        coef, mean = logistic_fit(model, rows[[0, *(j + 1 for j in range(5) if mask >> j & 1)]])
+        members = [0, *(j + 1 for j in range(5) if mask >> j & 1)]
+        coef, mean = fit_logistic(rows[members], model.y, 0.1)
         deviance = -2 * stats.bernoulli.logpmf(model.y, mean).sum()
         assert loss == pytest.approx(deviance + 0.1 * coef[1:] @ coef[1:], abs=1e-3)
         best = min(losses[mask | 1 << j] for j in range(5))
