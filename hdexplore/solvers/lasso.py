@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints, Singles
+from hdexplore.data.copying import copy_into, in_blocks
 from hdexplore.data.design import Design, Memory
 from hdexplore.errors import DataError
 from hdexplore.solvers.active_set import solve_stretches
@@ -28,7 +29,6 @@ from hdexplore.solvers.screening import MAX_STRIDE, enlist, quota, screen
 _WORTH_A_THREAD = 400_000  # cells of working set to solve in a round
 _BETWEEN_REPORTS = 20_000_000  # the same, for one problem
 _FEW_COLUMNS = 128
-_FETCHED_AT_ONCE = 1 << 17  # cells, so that they pass through the cache
 _NO_SETS = RiskSets(np.empty(0, np.int64), np.empty((3, 0), np.int64), False)
 
 
@@ -292,11 +292,14 @@ class _Batch:
         start, self.fetched = self.fetched, self.fetched + len(absent)
         if self.fetched > len(pool):
             larger = aligned_zeros(min(4 * self.fetched, len(slot)), pool.shape[1])
-            larger[:start] = pool[:start]
+            copy_into(larger[:start], pool[:start])
             self.task = self.task._replace(pool=larger)
         fresh = self.task.pool[start : self.fetched, : self.design.n]
-        for part in work.slices(len(absent), _FETCHED_AT_ONCE // self.design.n):
+
+        def bring(part: slice) -> None:
             fresh[part] = self.design.columns(absent[part])
+
+        in_blocks(bring, fresh)
         slot[absent] = np.arange(start, self.fetched)
 
     def _reserve(self, size: int) -> None:
@@ -348,5 +351,5 @@ class _Batch:
 
 def _grown(array: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
     larger = np.empty(shape, array.dtype)
-    larger[tuple(map(slice, array.shape))] = array
+    copy_into(larger[tuple(map(slice, array.shape))], array)
     return larger

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hdexplore.data.copying import copy_into
 from hdexplore.data.preparing.cells import Labels
 from hdexplore.data.preparing.coding import Coding
 from hdexplore.data.preparing.cohort import check_size, find_cohort
@@ -65,7 +66,10 @@ def assemble(
             "Take it out of the variables."
         )
 
-    values = np.array(x.values, order="C", copy=np.may_share_memory(x.values, given) or None)
+    values = x.values
+    if np.may_share_memory(values, given) or not values.flags.c_contiguous:
+        values = np.empty(values.shape)
+        copy_into(values, x.values)
     values.flags.writeable = False
     coded.check_beside(kept, c.values, c.names)
     coded.check_apart_from(kept, values, x.names)
