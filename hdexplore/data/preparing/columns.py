@@ -106,7 +106,8 @@ class Columns:
         """Any column as text."""
         if j in self.text:
             return self.text[j]
-        return np.array([spell(value) for value in self.numbers[:, j].tolist()], object)
+        values, places = np.unique(self.numbers[:, j], return_inverse=True)
+        return np.array([spell(value) for value in values.tolist()], object)[places]
 
     def levels(self, j: int) -> Labels:
         """Any column as the levels of a category, each with one spelling."""

@@ -53,6 +53,9 @@ def _check_overlap(covariates: Floats, names: Sequence[str], y: Floats, response
     side, which is a linear programme.
     """
     signed = np.column_stack([np.ones(len(y)), covariates]) * (2 * y - 1)[:, None]
+    # Positive weights under which the rows sum to zero rule that out, and are mostly at hand.
+    if (signed @ np.linalg.lstsq(signed, np.ones(len(y)))[0]).max() < 0.999:
+        return
     signed = np.unique(signed, axis=0)
     best = scipy.optimize.linprog(
         -signed.sum(axis=0), A_ub=-signed, b_ub=np.zeros(len(signed)), bounds=(-1, 1)

@@ -24,7 +24,7 @@ def find_replicates(values: Floats) -> Ints | None:
     if values.shape[1] < _FEWEST_COLUMNS:
         return None
     with work.running():
-        return _find(values[:, :: -(-values.shape[1] // _MOST_COLUMNS)].copy())
+        return _find(values[:, :: -(-values.shape[1] // _MOST_COLUMNS)])
 
 
 def _find(values: Floats) -> Ints | None:
@@ -49,24 +49,27 @@ def _find(values: Floats) -> Ints | None:
 
 
 def _standardised(values: Floats) -> Singles:
-    centred = values - values.mean(axis=0)
+    centred = values.copy()
+    centred -= np.einsum("ij->j", centred) / len(values)
     if np.isnan(centred[0]).any():
         centred = np.nan_to_num(values - np.nanmean(values, axis=0))
-    scale = np.sqrt(np.einsum("ij,ij->j", centred, centred) * 2 * values.shape[1] / len(values))
-    return np.asarray(centred / scale, np.float32)
+    squares = np.einsum("ij,ij->j", centred, centred) * (2 * values.shape[1] / len(values))
+    return np.multiply(centred, squares**-0.5, out=np.empty(values.shape, np.float32))
 
 
 def _copies(rows: Singles, chosen: Ints) -> Ints:
     """The (2, k) pairs of a chosen row and another that lies before a gap in its distances."""
     squares = np.einsum("ij,ij->i", rows, rows)
-    distances = squares[chosen, None] + squares - 2 * rows[chosen] @ rows.T
+    distances = -2 * rows[chosen] @ rows.T
+    distances += squares
+    distances += squares[chosen, None]
     distances[np.arange(len(chosen)), chosen] = np.inf
     count = min(_LARGEST_SET, len(rows) // 2)
     nearest = np.sort(np.partition(distances, count)[:, :count])
     inner, outer = nearest[:, :-1], nearest[:, 1:]
     gap = (inner < _NEAR) & (outer > np.maximum(_GAP * inner, _APART))
     radius = np.where(gap, inner, -np.inf).max(axis=1, keepdims=True)
-    first, second = np.nonzero(distances <= radius)
+    first, second = np.divmod(np.flatnonzero(distances <= radius), len(rows))
     return np.array([chosen[first], second])
 
 
