@@ -38,7 +38,6 @@ _SLOW = 0.2  # An iteration that leaves more of the error than this calls for a 
 _QUICK = 0.008  # what an iteration leaves of the error in a likelihood fit with a fresh factor
 _COLUMNS_AN_ITERATION = 16  # how many are factorised in the time of one
 _LIKELY_DRIFT = 6.0  # in units of the drift of a column that is unrelated to the step
-_LEAST_DAMPING = 1e-4
 
 _Four = tuple[float, float, float, float]
 
@@ -165,7 +164,7 @@ def _solve(
                     members[a], rows[a] = kept_numbers[0, a], kept_numbers[1, a]
                     coef[a], bound[a] = kept_values[0, a], kept_values[1, a]
                 s, stale, drift = kept_s, True, np.inf
-                damping = min(most_damping, max(_LEAST_DAMPING, 10 * damping))
+                damping = min(most_damping, max(1e-4, 10 * damping))
                 continue
             for a in range(m):
                 kept_numbers[0, a], kept_numbers[1, a] = members[a], rows[a]
@@ -199,7 +198,8 @@ def _solve(
         if asking and s == len(hessian.factor) and not stale:
             return -s
 
-        rate, patient = worst / last_worst, curved and damping < _LEAST_DAMPING
+        # A fit that has overshot is too far from quadratic to learn from its steps.
+        rate, patient = worst / last_worst, curved and damping == 0
         if patient and rate > _QUICK:
             hessian.wasted[0] += min(1 - np.log(rate) / np.log(_QUICK), 1.0)
         slow = hessian.wasted[0] > 1 + s / _COLUMNS_AN_ITERATION if patient else rate > _SLOW

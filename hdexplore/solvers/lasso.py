@@ -20,6 +20,7 @@ from hdexplore.arrays import Floats, Ints, Singles
 from hdexplore.data.copying import copy_into, in_blocks
 from hdexplore.data.design import Design, Memory
 from hdexplore.errors import DataError
+from hdexplore.solvers import interpolation
 from hdexplore.solvers.active_set import solve_stretches
 from hdexplore.solvers.cox import RiskSets
 from hdexplore.solvers.gram import Gram, pays
@@ -239,7 +240,7 @@ class _Batch:
         if self.whole:
             self.state.level[pending] += strides
             return
-        products = self.design.products(directions)
+        products = self._products(pending, rows, directions, lengths)
         quotas = quota(self.state.active[pending], strides + (self.task.lambdas.shape[1] > 1))
         self._reserve(int((self.state.size[pending] + quotas).max()))
         screen(
@@ -270,6 +271,19 @@ class _Batch:
                     "The Lasso did not converge: at this λ the variables reproduce the response or "
                     "each other almost exactly. Use a larger λ."
                 )
+
+    def _products(self, pending: Ints, rows: Ints, directions: Singles, lengths: Floats) -> Singles:
+        design, lambdas, factors = self.design, self.task.lambdas, self.reciprocals
+        if design.n * design.p < interpolation.LEAST_CELLS or len(directions) <= 2 * len(pending):
+            return design.products(directions)
+        strides = self.state.stride[pending]
+        owners, steps = pending.repeat(strides), np.arange(len(lengths)) - rows.repeat(strides)
+        limits = np.minimum(
+            lambdas[owners % len(lambdas), self.state.level[owners] + steps] / lengths, 1e30
+        )
+        stretches = list(map(slice, rows, rows + strides))
+        factors = factors[pending] if len(factors) > 1 else factors
+        return interpolation.interpolated_products(design, directions, stretches, limits, factors)
 
     def _end_beyond(self, most: int, pending: Ints) -> None:
         level, active, free = self.state.level, self.record.active, self.task.unpenalised

@@ -9,7 +9,7 @@ import numpy as np
 from hdexplore.arrays import Floats, Ints, Singles, kernel
 from hdexplore.solvers.lasso_state import State, Task
 
-_SINGLE_ROUNDING = 2e-6
+SINGLE_ROUNDING = 2e-6
 _NEAR = 0.9
 MAX_STRIDE = 12
 
@@ -53,7 +53,7 @@ def screen(
     A column's score is |x'r| over its penalty, so a score above 1 asks to enter.
     """
     p, levels = products.shape[1], task.lambdas.shape[1]
-    margin = np.float32(_SINGLE_ROUNDING * np.sqrt(task.n))
+    margin = np.float32(SINGLE_ROUNDING * np.sqrt(task.n))
     scores = np.empty(p, np.float32)
     inside = np.empty(state.members.shape[1], np.float32)
     for place in range(len(problems)):

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 import hdexplore as hd
 from hdexplore.data.design import DenseDesign
-from hdexplore.solvers import gram, lasso
+from hdexplore.solvers import gram, interpolation, lasso
 from hdexplore.solvers.lasso import Problems, solve_lasso
 
 
@@ -149,6 +149,35 @@ def test_large_active_sets_are_optimal(logistic):
     fits = solve_lasso(design, problems)
     assert fits.sizes.max() > 250
     check(design, problems, fits)
+
+
+def test_a_flat_valley_near_separation_is_crossed():
+    design, problems = draw_problems(1298, "dependent", True, [(12, 1)])
+    check(design, problems, solve_lasso(design, problems))
+
+
+@pytest.mark.parametrize("logistic", [False, True])
+def test_products_that_are_only_bounded_certify_as_well(logistic, monkeypatch):
+    monkeypatch.setattr(interpolation, "LEAST_CELLS", 0)
+    subsets, subset = [], DenseDesign.subset
+    monkeypatch.setattr(DenseDesign, "subset", lambda *both: subsets.append(1) or subset(*both))
+    for seed, kind in enumerate([*DESIGNS] * 3):
+        design, problems = draw_problems(seed, kind, logistic, [(40, 300), (130, 400)])
+        check(design, problems, solve_lasso(design, problems))
+    assert len(subsets) > 10
+
+
+def test_a_column_that_is_large_only_between_the_ends_gets_its_own_product():
+    design = DenseDesign(np.random.default_rng(8).normal(size=(400, 50)))
+    x = design.columns(slice(None)) / 20
+    directions = np.array([x[0], x[0] + 0.1 * x[1], x[0]], np.float32)
+    factors = np.where(np.arange(50) == 1, 3, 0.1).astype(np.float32)[None]
+    found = interpolation.interpolated_products(
+        design, directions, [slice(0, 3)], np.full(3, 5.0), factors
+    )
+    true = design.products(directions)
+    np.testing.assert_allclose(found[:, 1], true[:, 1], atol=1e-4)
+    assert abs(found - true).max() > 0.05
 
 
 def nodewise_problems(count):
