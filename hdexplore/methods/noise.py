@@ -7,9 +7,10 @@ import numpy as np
 from hdexplore.arrays import Floats
 from hdexplore.methods.model import Model
 
-Noise = Literal["constant", "sandwich", "larger"]
+Noise = Literal["constant", "sandwich", "larger", "tempered"]
 
 _TINY = 1e-300
+_SANDWICH_VARIANCE = 8  # relative, times the units: that of a product of two squared normal values
 
 
 def dots(left: Floats, right: Floats) -> Floats:
@@ -44,8 +45,15 @@ def sandwich_terms(
 
 
 def noise_factor(form: Noise, constant: Floats, terms: Floats) -> Floats:
-    """The sandwich alone is too often too small by chance, so the default takes the larger."""
+    """The sandwich alone is too often too small by chance, so no default goes below `constant`.
+
+    "tempered" also discounts an excess that is within the sandwich's own sampling error.
+    """
     sandwich = dots(terms, terms)
+    if form == "tempered":
+        excess = np.maximum(sandwich - constant, 0)
+        chance = 2 * _SANDWICH_VARIANCE / terms.shape[1] * constant**2
+        return np.asarray(constant + excess**3 / (excess**2 + chance + _TINY))
     return {"constant": constant, "sandwich": sandwich}.get(form, np.maximum(constant, sandwich))
 
 

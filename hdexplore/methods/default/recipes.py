@@ -12,14 +12,16 @@ from hdexplore.methods.noise import Noise
 from hdexplore.methods.variables.estimates import Estimates
 
 
-def default_estimates(start: Start, columns: Ints, noise: Noise = "larger") -> Estimates:
+def default_estimates(start: Start, columns: Ints, noise: Noise | None = None) -> Estimates:
     """The estimates for some distinct columns, in increasing order."""
-    if not start.lam_given and (plain := least_squares_estimates(start.pilot, columns, noise)):
+    if not start.lam_given and (
+        plain := least_squares_estimates(start.pilot, columns, noise or "larger")
+    ):
         return replace(plain, least_squares=True)
     with work.stage(None, 0, 0.2):
         selector = start.selector
     with work.stage(None, 0.2, 1):
-        return debiased_estimates(selector, columns, noise)
+        return debiased_estimates(selector, columns, noise or "tempered")
 
 
 def default_group_test(start: Start, by_size: bool) -> GroupTester:

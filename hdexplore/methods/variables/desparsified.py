@@ -59,6 +59,7 @@ def desparsified_lasso(
         lam: The Lasso's λ. By default it is cross-validated.
         lam_nodewise: For the published methods, the λ of each variable's fit on the others.
         noise: The form of the standard errors: "constant", "sandwich" or the "larger" of them.
+            By default it is the method's own.
         draws: Bootstrap draws (999) or splits (100).
         multipliers: For the wild bootstrap: "rademacher", "gaussian" or "mammen".
         mu: Javanmard and Montanari's bound. By default the nodewise λ implies it.
@@ -164,7 +165,7 @@ def _estimate(
             "at a nodewise λ of 0. Use one above 0."
         )
     if method == "default":
-        return default_estimates(start, columns, given.noise or "larger"), None, ()
+        return default_estimates(start, columns, given.noise), None, ()
     if method == "ridge-projection":
         return ridge_estimates(start, columns, given.lam_ridge), None, ()
     if method == "multi-split":
