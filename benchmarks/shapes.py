@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import product
+from typing import Any
 
 import pandas as pd
 
@@ -21,7 +22,7 @@ from benchmarks.peers import LEAST_LIMIT, time_peer
 from benchmarks.timing import SPEED_UP, median_seconds
 
 SHAPES = ("30x50", "500x60", "60x50000", "5000x2000", "1000x20000")
-KINDS = {
+KINDS: dict[str, dict[str, Any]] = {
     "weak, sparse": {"correlation": 0.2, "active": 3},
     "strong, dense": {"correlation": 0.9, "active": 25},
     "strong, binary": {"correlation": 0.9, "active": 3, "family": "binomial"},

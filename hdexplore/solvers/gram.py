@@ -14,6 +14,7 @@ from hdexplore.solvers.lasso_state import aligned_zeros
 
 _MOST_CELLS = 1 << 27
 _CELLS_AT_ONCE = 1 << 18
+_COLUMNS_AT_ONCE = 384
 # Costs, in multiplications within a large matrix product.
 _SETTING_UP = 2e7
 _FRESH_CELL = 100
@@ -103,6 +104,13 @@ class Gram:
 
 def _multiply(x: Floats, free: Floats, out: Floats) -> None:
     p, size = len(x), len(x) + len(free)
-    np.matmul(x, x.T, out=out[:p, :p])
+
+    def fill(block: slice) -> None:
+        before = slice(block.start)
+        np.matmul(x[block], x[block].T, out=out[block, block])
+        np.matmul(x[block], x[before].T, out=out[block, before])
+        out[before, block] = out[block, before].T
+
+    work.parallel_map(fill, work.slices(p, _COLUMNS_AT_ONCE)[::-1], quiet=True)
     out[p:, :p], out[p:, p:size] = free @ x.T, free @ free.T
     out[:p, p:size] = out[p:, :p].T

@@ -100,7 +100,7 @@ def solve_lasso(
     paths there. The solutions then have fewer λ, and their `predictor` has no meaning.
     """
     # Batches depend on the shapes alone, so the answer does not depend on the number of threads.
-    size = len(problems) if enough else int(np.clip((1 << 17) // design.n, 32, 128))
+    size = len(problems) if enough else min(max((1 << 17) // design.n, 32), 128)
     shared = Memory()
     batches = work.parallel_map(
         lambda part: _Batch(design, problems[part], len(problems), shared).run(enough),
@@ -135,7 +135,8 @@ class _Batch:
         self.targets = padded(problems.targets - self.shift, count)
         self.weights = np.full((1, n), 1 / n) if problems.weights is None else problems.weights
         alike = len(self.weights) == 1 and (count > 1 or total == 1)
-        self.sharers, self.shared = (total / count, shared) if alike else (1, Memory())
+        self.sharers = total / count if alike else 1.0
+        self.shared = shared if alike else Memory()
         ties = sets.ties(np.vstack([self.weights, np.ones(n)])) if sets else None
         penalties = np.ones((1, p)) if problems.penalties is None else problems.penalties
         self.reciprocals = (1 / penalties).astype(np.float32)
