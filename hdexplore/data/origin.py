@@ -62,7 +62,8 @@ class Origin:
     def to_json(self) -> dict[str, Any]:
         """As values that `json` can write."""
         base = {"base": self.base.to_json()} if self.base else {}
-        return {"kind": self.kind, "settings": dict(self.settings), **base}
+        chosen = {"categorical": None} if _adjusts(self.kind, self.settings) else {}
+        return {"kind": self.kind, "settings": chosen | dict(self.settings), **base}
 
     @classmethod
     def from_json(cls, values: Any) -> "Origin":
@@ -73,12 +74,21 @@ class Origin:
         )
         if kind not in tuple(_CALLS) or not isinstance(settings, dict):
             raise DataError("The settings do not say where the data came from.")
+        if _adjusts(kind, settings):
+            # Stored without the key, no covariate is a category. Null stands for the default.
+            settings = {"categorical": []} | settings
+            if settings["categorical"] is None:
+                del settings["categorical"]
         for key, value in settings.items():
             if not _is_setting(kind, key, value):
                 raise DataError(f"The data cannot have the setting {short(f'{key} = {value}')}.")
         if (kind == "file" and not settings.get("source")) or (base and kind != "simulation"):
             raise DataError("The settings do not say where the data came from.")
         return cls(kind, settings, cls.from_json(base) if base else None)
+
+
+def _adjusts(kind: str, settings: Mapping[str, Any]) -> bool:
+    return kind == "file" and bool(settings.get("covariates") or settings.get("covariate_file"))
 
 
 def _within(folder: str | os.PathLike[str], file: Any) -> Any:

@@ -100,12 +100,17 @@ def origin_of(table: Table, choices: Mapping[str, Any]) -> Origin:
     settings = {
         key: list(value) if isinstance(value, tuple) else value
         for key, value in {**choices, **found}.items()
-        if value not in (None, ()) and (value is not False or key == "groups")
+        # For two keywords, "none" is a choice and not the default.
+        if value is not None and (key in ("groups", "categorical") or not _is_blank(value))
     }
     for sample in list_samples():
         if {role: path for role, (path, _) in _uploads().items()} == sample.files:
             return Origin("sample", {"key": sample.key, **settings})
     return Origin("file", {role: file_name(role) for role in current_files()} | settings)
+
+
+def _is_blank(value: object) -> bool:
+    return value is False or value == ()
 
 
 def reread(origin: Origin) -> bool:

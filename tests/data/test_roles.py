@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import hdexplore as hd
-from hdexplore.data import read_table
+from hdexplore.data import Origin, read_table
 from tests.data.writers import named
 
 RNG = np.random.default_rng(0)
@@ -42,13 +42,30 @@ def test_genes_are_not_named_by_a_column_of_classes_before_their_names():
     assert table(genes.rename_axis("Biotype")).dataset(TG).names == tuple(COUNTS.index)
 
 
-def test_numbered_batches_are_pointed_out_and_can_be_a_category():
-    plain = table().dataset(TG, covariates=["Batch", "Age (weeks)"])
-    assert [note.split()[0] for note in plain.notes if "categorical=" in note] == ["Batch"]
-    coded = table().dataset(TG, categorical=["Batch"])
+@pytest.mark.parametrize("keyword", ["covariates", "categorical"])
+def test_numbered_batches_are_a_category(keyword):
+    coded = table().dataset(TG, **{keyword: ["Batch"]})
     lettered = table(sheet=SHEET.assign(Batch="b" + SHEET["Batch"].astype(str)))
     assert np.array_equal(coded.covariates, lettered.dataset(TG, covariates=["Batch"]).covariates)
-    assert "categorical=" not in " ".join(coded.notes)
+    assert "The numbers in Batch are taken as codes" in " ".join(coded.notes)
+
+
+def test_an_empty_list_fits_numbered_batches_as_a_trend():
+    data = table().dataset(TG, covariates=["Batch", "Age (weeks)"], categorical=[])
+    assert list(data.covariates) == ["Batch", "Age (weeks)"]
+
+
+def test_stored_origins_keep_their_reading_of_numbered_batches(tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3)), columns=["a", "b", "y"])
+    frame.assign(batch=np.arange(30) % 3).to_csv(tmp_path / "a.csv", index=False)
+    settings = {"source": "a.csv", "response": "y", "covariates": ["batch"]}
+    earlier, now = (
+        Origin.from_json({"kind": "file", "settings": settings}),
+        Origin("file", settings),
+    )
+    assert list(earlier.load(tmp_path).covariates) == ["batch"]
+    assert list(now.load(tmp_path).covariates) == ["batch=1", "batch=2"]
+    assert [Origin.from_json(origin.to_json()) for origin in (earlier, now)] == [earlier, now]
 
 
 def test_a_category_leaves_the_rest_of_a_covariate_file_in():

@@ -34,7 +34,7 @@ def read_data(
     phenotypes: Source | File | None = None,
     covariate_file: Source | File | None = None,
     covariates: Iterable[str] = (),
-    categorical: Iterable[str] = (),
+    categorical: Iterable[str] | None = None,
     family: Family | None = None,
     event: Label | None = None,
     reference: Label | None = None,
@@ -68,6 +68,7 @@ def read_data(
             names some of them.
         covariates: Columns that every method adjusts for and never penalises. PC1-PC10 is a range.
         categorical: Further covariates, whose numbers are the codes of classes such as batches.
+            By default these are the covariates that are named like a batch, a plate or a site.
         family: "gaussian" or "binomial", where the response's values leave a doubt.
         event: The class of the response, or of `status`, that is coded 1.
         reference: The class coded 0, leaving other classes out. By default all the rest.

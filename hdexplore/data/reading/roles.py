@@ -24,7 +24,7 @@ class Choices:
     status: str | None
     coding: Coding
     covariates: list[str]
-    categorical: list[str]
+    categorical: list[str] | None
     exclude: list[str]
     groups: str | Literal[False] | None
     log_cpm: bool
@@ -58,7 +58,7 @@ def assign_roles(table: "Table", choices: Choices) -> Roles:
     ends = [] if choices.status is None else table.positions(str(choices.status))
     named, categorical, excluded = (
         table.positions(_with_ranges(given, names))
-        for given in (choices.covariates, choices.categorical, choices.exclude)
+        for given in (choices.covariates, choices.categorical or [], choices.exclude)
     )
     adjusters = list(dict.fromkeys([*named, *categorical]))
     roles = Counter([target, *ends, *adjusters, *excluded])
@@ -75,6 +75,8 @@ def assign_roles(table: "Table", choices: Choices) -> Roles:
         roles[j] += 1
     if not set(offered := table.positions(table.file_covariates)).intersection(named):
         adjusters += [j for j in offered if j not in roles]
+    if choices.categorical is None:
+        categorical = table.positions(suggestions.codes(table, (names[j] for j in adjusters)))
     end, used = next(iter(ends), None), {*roles, *adjusters}
     return Roles(target, end, adjusters, categorical, excluded, grouping, identifiers, used)
 

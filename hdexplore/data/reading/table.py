@@ -151,7 +151,7 @@ class Table:
         response: str | None = None,
         *,
         covariates: Iterable[str] = (),
-        categorical: Iterable[str] = (),
+        categorical: Iterable[str] | None = None,
         family: Family | None = None,
         event: Label | None = None,
         reference: Label | None = None,
@@ -164,7 +164,8 @@ class Table:
     ) -> Dataset:
         """Give the columns their roles and check them. The keywords are those of `read_data`."""
         coding = Coding(family, event, reference, ties)
-        lists = as_names(covariates), as_names(categorical), as_names(exclude)
+        coded = None if categorical is None else as_names(categorical)
+        lists = as_names(covariates), coded, as_names(exclude)
         return self._dataset(Choices(response, status, coding, *lists, groups, log_cpm, components))
 
     def responses(self, responses: Iterable[str], **roles: Any) -> Responses:
@@ -178,8 +179,9 @@ class Table:
             raise DataError("Name at least one response.")
         if roles.get("status") is not None and len(names) > 1:
             raise DataError("A status belongs to one survival time. Analyse each time by itself.")
-        lists = "covariates", "categorical", "exclude"
-        roles |= {key: as_names(roles.get(key, ())) for key in lists}
+        roles |= {key: as_names(roles.get(key, ())) for key in ("covariates", "exclude")}
+        if roles.get("categorical") is not None:
+            roles["categorical"] = as_names(roles["categorical"])
         idle = set(self.joined_columns).difference(self.file_covariates)
         guess = len(names) > 1 and not roles.get("family")
         ends = {
@@ -255,11 +257,10 @@ class Table:
                 f"{short(response)} is fitted as a plain number. If it is a survival time, name "
                 f"its status (status=), which may be {short(end)}."
             )
-        plain = (names[j] for j in roles.adjusters if j not in roles.categorical)
-        for name in self.suggested_categorical(plain):
+        if coded := self.suggested_categorical(names[j] for j in roles.categorical):
             yield (
-                f"{short(name)} is fitted as a quantity, which allows only for a trend from one "
-                "number to the next. If the numbers are codes, make it a category (categorical=)."
+                f"The numbers in {listing(coded)} are taken as codes of classes. For a trend, give "
+                "an empty list of categorical covariates (categorical=)."
             )
 
     def _column(self, j: int) -> Columns:

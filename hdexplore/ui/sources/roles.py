@@ -95,8 +95,8 @@ def choose(table: Table, about: Hashable) -> tuple[dict[str, Any], tuple[str, ..
     if coded := table.suggested_categorical(covariates):
         label = text.plain(f"The numbers in {listing(coded)} are codes of classes")
         meaning = "Each class then gets an effect of its own. Otherwise they are fitted as a trend."
-        if st.checkbox(label, True, help=meaning, **_kept("categorical", about, coded)):
-            roles["categorical"] = coded
+        if not st.checkbox(label, True, help=meaning, **_kept("categorical", about, coded)):
+            roles["categorical"] = ()
     return roles | contrast | components | {"groups": groups, "log_cpm": log_cpm}, further
 
 
