@@ -40,10 +40,15 @@ def answer(result: ManyResponses) -> str:
         return f"{sentence} Signal is present, but not located."
     shared = int((located.nunique() > 1).sum())
     return (
-        f"{sentence} They are narrowed down to {counted(located.ngroups, 'region')}"
+        f"{sentence} They are narrowed down to {counted(located.ngroups, _place(result))}"
         + f", {shared:,} of them linked to more than one response" * bool(shared)
         + "."
     )
+
+
+def _place(result: ManyResponses) -> str:
+    """What to call a row of the overview: only a genome has regions."""
+    return "region" if "chromosome" in result.findings else "group"
 
 
 def promise(result: ManyResponses) -> str:
@@ -82,9 +87,9 @@ def grid_caption(result: ManyResponses) -> str:
     more = result.findings["region"].nunique() > MOST_REGIONS
     return (
         "R² is the share of a response's variation that is lost without the finding, added up "
-        "where a region holds several. A blank means no finding, which does not show that there is "
-        "no effect."
-        + f" These are the {MOST_REGIONS} regions with the largest." * more
+        f"where a {_place(result)} holds several. A blank means no finding, which does not show "
+        "that there is no effect."
+        + f" These are the {MOST_REGIONS} {_place(result)}s with the largest." * more
         + (
             f" In this simulation, {palette.TRUTH_MARK} holds a true effect and "
             f"{palette.FALSE_MARK} is a false finding."
