@@ -24,7 +24,7 @@ _NEIGHBOURHOOD = 64
 _CLOSENESS_KEPT = 64
 _TAG, _LINKED, _PROXY = 0.15, 0.25, 0.6  # correlations
 _MOST_TAGS, _WINDOW = 3, 100
-_SETTLED, _OVERWHELMING = 0.001, 1e-6  # p-values times the number of variables
+_SETTLED, _OVERWHELMING = 0.001, 1e-10  # p-values times the number of variables
 _HOPELESS = 0.2
 
 _Lead = tuple[int, tuple[int, ...]]
@@ -103,9 +103,10 @@ class GroupTest:
         if len(group) == 0:
             return []
         alone = self._memory.remember("alone", self._beyond_doubt)
-        if np.isfinite(alone[obvious := group[alone[group].argmin()]]):
-            return [self._lead(obvious, group[:0])]
         rank = self._rank[group]
+        # Only the strongest may stand for the group, whose p-value bounds those of all its parts.
+        if np.isfinite(alone[first := group[rank.argmin()]]):
+            return [self._lead(first, group[:0])]
         strongest = group[np.argsort(rank)[: min(_LEADS, np.isfinite(rank).sum())]]
         if len(strongest) == 0:
             strongest = group[[self._pull[group].argmax()]]

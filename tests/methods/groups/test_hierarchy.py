@@ -59,6 +59,16 @@ def test_inheritance_and_shaffer_only_lower_adjusted_values(data, result):
     assert (result.p_adjusted[tested] < plain[tested]).any()
 
 
+def test_a_lone_variable_beyond_doubt_does_not_cap_the_p_value_of_a_stronger_group():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(400, 30))
+    x[:, 1] = x[:, 0] + 0.01 * rng.normal(size=400)
+    y = 3 * x[:, 0] + 0.6 * x[:, 9] + rng.normal(size=400)
+    findings = hd.hierarchical_test(hd.Dataset.from_arrays(x, y)).findings
+    assert findings["variables"].tolist() == [("x1", "x2"), ("x10",)]
+    assert findings["p_adjusted"].iloc[0] < 1e-100 < findings["p_adjusted"].iloc[1] < 1e-10
+
+
 def test_another_alpha_tests_no_group_twice_and_equals_a_fresh_run(data, monkeypatch):
     fresh, seen, make = hd.hierarchical_test(replace(data), 0.9), [], search.default_group_test
 
