@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from hdexplore.cli.loading import lasting
 from hdexplore.cli.options import GENERAL, READING, Panel, given, names, with_suffix
 from hdexplore.cli.terminal import say
 from hdexplore.errors import DataError
+from hdexplore.importing import lasting
 
 GENOTYPES, MANY = Panel("Genotypes", "SHARE"), Panel("Many responses")
 TESTS, FURTHER = Panel("Tests"), Panel("Further methods")

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from hdexplore.cli.loading import lasting
 from hdexplore.cli.options import GENERAL, READING, Panel, given, names, with_suffix
 from hdexplore.cli.terminal import bar, say
 from hdexplore.errors import DataError
+from hdexplore.importing import lasting
 
 _STUDY_FILES = ("summary.csv", "repeats.csv", "study.json")
 _PLAN_FILES = ("plan.csv", "plan.json")

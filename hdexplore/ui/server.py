@@ -4,7 +4,6 @@ The engine is imported only once the server listens, while the browser loads Str
 """
 
 import asyncio
-import gc
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
@@ -16,6 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hdexplore import limits
 from hdexplore.errors import OUT_OF_MEMORY, DataError
+from hdexplore.importing import lasting
 from hdexplore.ui import text
 
 _imported = threading.Event()
@@ -43,12 +43,10 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
 
 
 def _prepare() -> None:
-    gc.disable()  # Importing makes many objects and no garbage.
     try:
-        import_module("hdexplore.ui.frame")
-        gc.freeze()  # A full collection would otherwise walk every module, and stall a page.
+        with lasting():
+            import_module("hdexplore.ui.frame")
     finally:
-        gc.enable()
         _imported.set()
     from hdexplore import launch
 

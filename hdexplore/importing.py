@@ -1,7 +1,8 @@
-"""Import the library, which takes most of the time of a small analysis."""
+"""Import the engine quickly, which takes most of the time of a launch or a small analysis."""
 
 import atexit
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,13 +10,12 @@ from contextlib import contextmanager
 @contextmanager
 def lasting() -> Iterator[None]:
     """Around imports. The collector would search their objects again and again, and free none."""
-    if gc.get_freeze_count():  # A second command in one process has nothing left to import.
-        yield
-        return
+    before = len(sys.modules)
     gc.disable()
     try:
         yield
     finally:
-        gc.freeze()
+        if len(sys.modules) > before:
+            gc.freeze()
+            atexit.register(gc.freeze)  # Nor is anything gained by a last search at exit.
         gc.enable()
-        atexit.register(gc.freeze)  # Nor is anything gained by a last search at exit.
