@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -77,17 +78,24 @@ def assemble(
     coded.check_among(kept, group_of)
     said += [*cohort.dropped, *cohort.coding, *grouped, *c.notes, *x.notes]
     said += describe_variables(values, x.names)
+    index = _row_numbers(n).view() if samples == numbered("", n) else pd.Index(samples)
     return dict(
         **coded.fields(kept),
         values=values,
         names=x.names,
         sample_ids=samples,
-        covariates=pd.DataFrame(c.values, pd.Index(samples), pd.Index(c.names), copy=True),
+        covariates=pd.DataFrame(c.values, index, pd.Index(c.names), copy=True),
         categories=x.categories,
         notes=tuple(said),
         groups=group_of,
         _response_notes=tuple(cohort.coding),
     )
+
+
+@lru_cache(maxsize=8)
+def _row_numbers(n: int) -> pd.Index:
+    """An index of text takes a tenth as long to make as a small Lasso path."""
+    return pd.Index(numbered("", n))
 
 
 def assemble_arrays(

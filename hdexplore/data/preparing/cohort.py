@@ -33,10 +33,11 @@ def find_cohort(
         reasons[f"with no value of {short(covariate)}"] = missing
     kept, dropped = np.ones(len(samples), bool), []
     for reason, rows in {**reasons, **unusable}.items():
-        dropped += left_out(compress(samples, rows & kept), "sample", reason)
-        kept &= ~rows
+        if rows.any():
+            dropped += left_out(compress(samples, rows & kept), "sample", reason)
+            kept &= ~rows
     check_size(int(kept.sum()), len(kept), dropped)
-    ids = tuple(compress(samples, kept))
+    ids = tuple(compress(samples, kept) if dropped else samples)
     return Cohort(kept, ids, dropped, response.check(kept, ids))
 
 

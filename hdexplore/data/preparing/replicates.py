@@ -64,6 +64,8 @@ def _copies(rows: Singles, chosen: Ints) -> Ints:
     distances += squares
     distances += squares[chosen, None]
     distances[np.arange(len(chosen)), chosen] = np.inf
+    if distances.min() >= _NEAR:
+        return np.empty((2, 0), np.int64)
     count = min(_LARGEST_SET, len(rows) // 2)
     nearest = np.sort(np.partition(distances, count)[:, :count])
     inner, outer = nearest[:, :-1], nearest[:, 1:]

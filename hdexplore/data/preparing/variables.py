@@ -36,6 +36,8 @@ class Variables:
 
 def code_variables(columns: Columns, samples: Sequence[str], noun: str = "variable") -> Variables:
     """Turn text into indicators, and leave out the columns that say nothing."""
+    if not columns.names:
+        return Variables(columns.numbers, (), {}, [])
     values, names, owners, notes = _expand(columns, samples, noun)
     kept = varying(values, names, samples)
     if not kept.all():
@@ -57,7 +59,7 @@ def varying(values: Floats, names: Sequence[str], samples: Sequence[str]) -> Fla
     """Which columns vary by more than rounding. Values that cannot be computed with are refused."""
     low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
     size = np.maximum(-low, high)
-    for j in np.flatnonzero(size > _LARGEST)[:1]:
+    for j in (size > _LARGEST).nonzero()[0][:1]:
         i = int(np.nanargmax(np.abs(values[:, j])))
         name, sample = short(names[j]), short(samples[i])
         if np.isinf(values[i, j]):
@@ -70,7 +72,7 @@ def varying(values: Floats, names: Sequence[str], samples: Sequence[str]) -> Fla
             "large to compute with. Correct the cell, or rescale the column."
         )
     varies: Flags = high - low > _ROUNDING * size
-    for j in np.flatnonzero(varies & (high - low < _SMALLEST))[:1]:
+    for j in (varies & (high - low < _SMALLEST)).nonzero()[0][:1]:
         raise DataError(
             f"The values of column {short(names[j])} differ by {high[j] - low[j]:.3g} at most, "
             "which is too small to compute with. Rescale the column."
@@ -109,7 +111,7 @@ def describe_variables(values: Floats, names: tuple[str, ...]) -> list[str]:
 def check_no_copy(values: Floats, names: Sequence[str], y: Floats, response: str) -> None:
     """Refuse a variable that is the response again, in any units."""
     low, high = np.argmin(y), np.argmax(y)
-    probes = np.linspace(0, len(y) - 1, _PROBES).astype(np.int64)
+    probes = np.arange(_PROBES) * (len(y) - 1) // (_PROBES - 1)
     span = values[high] - values[low]
     expected = values[low] + np.outer((y[probes] - y[low]) / (y[high] - y[low]), span)
     off_line = np.abs(values[probes] - expected) > 0.01 * np.abs(span)
