@@ -61,7 +61,7 @@ def test_limits_are_lower_data_stay_apart_and_a_heavy_job_holds_up_nobody(
     for name, other in (("alice_gene", "bob_gene"), ("bob_gene", "alice_gene")):
         expect(tabs[name].lead).to_contain_text(name)
         expect(tabs[name].main).not_to_contain_text(other)
-        assert tabs[name].page.url == f"{hosted}/intervals"
+        expect(tabs[name].page).to_have_url(f"{hosted}/intervals?files=own")
     assert "alice_gene" in tabs["alice_gene"].download().read_text("utf-8")
     expect(running).to_be_visible()
     running.click()
