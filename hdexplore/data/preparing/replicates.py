@@ -54,7 +54,9 @@ def _standardised(values: Floats) -> Singles:
     if np.isnan(centred[0]).any():
         centred = np.nan_to_num(values - np.nanmean(values, axis=0))
     squares = np.einsum("ij,ij->j", centred, centred) * (2 * values.shape[1] / len(values))
-    return np.multiply(centred, squares**-0.5, out=np.empty(values.shape, np.float32))
+    rows = np.empty(values.shape, np.float32)
+    np.multiply(centred, squares**-0.5, out=rows)
+    return rows
 
 
 def _copies(rows: Singles, chosen: Ints) -> Ints:
