@@ -1,8 +1,11 @@
 """Array types, and the one way to compile a kernel."""
 
+import hashlib
 import logging
+import sys
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -59,11 +62,29 @@ def _compiled(function: _Function, *, counted: bool, inline: str = "never") -> _
         _nrt=counted,
     )
     compiled = compiler(function)
+    name = function.__qualname__
     try:
+        # Numba names the cache after the function, and checks it against that one file alone.
+        function.__qualname__ = f"{name}.{_borrowed(function.__module__)}"
         compiled.enable_caching()
     except RuntimeError:  # Neither the package's folder nor the user's home can be written to.
         _warn_uncached()
+    finally:
+        function.__qualname__ = name
     return cast(_Function, compiled)
+
+
+@cache
+def _borrowed(module: str) -> str:
+    """A digest of what a module's kernels take in from other files: kernels, numbers, options."""
+    values = list(vars(sys.modules[module]).values())
+    compiled = (value for value in values if type(value).__module__.startswith("numba."))
+    homes = {getattr(value, "__module__", module) for value in compiled} - {module}
+    digest = hashlib.sha256(repr([v for v in values if type(v) in (int, float)]).encode())
+    digest.update(Path(__file__).read_bytes())
+    for home in sorted(home for home in homes if not home.startswith("numba.")):
+        digest.update(Path(str(sys.modules[home].__file__)).read_bytes() + _borrowed(home).encode())
+    return digest.hexdigest()[:8]
 
 
 @cache

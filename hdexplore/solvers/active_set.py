@@ -9,7 +9,6 @@ The Cholesky factor of the active Hessian is updated, not recomputed. Convergenc
 the data, so the factor only has to be near the truth. A likelihood fit keeps an old one, corrected
 by its last steps, until the iterations lost to it have cost as much as a new one.
 
-Numba's cache misses a change to a callee in another file, so after one, save this file too.
 """
 
 import numpy as np
