@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -69,8 +69,7 @@ class Dataset(Displayable):
     # fill a slot agree on the winner through `setdefault`, with no lock to block a cancellation.
     _designs: dict[str, Design] = field(default_factory=dict, init=False)
     _digests: dict[str, str] = field(default_factory=dict, init=False)
-    memory: Memory = field(default_factory=Memory, init=False)
-    """For costly steps that methods share. Nothing in it may refer to this data set."""
+    _memories: dict[str, tuple[Hashable, Memory]] = field(default_factory=dict, init=False)
 
     @classmethod
     def from_arrays(
@@ -180,6 +179,17 @@ class Dataset(Displayable):
                     whole.update(np.ascontiguousarray(part, np.float64).reshape(-1).data)
             self._digests["whole"] = whole.hexdigest()
         return self._digests["whole"]
+
+    def memory(self, purpose: str, settings: Hashable = None) -> Memory:
+        """For costly steps that methods share, which must not refer to this data set.
+
+        It starts afresh when the settings differ from the last, or a response or covariate does.
+        """
+        key = settings, self.y.tobytes(), self.covariates.to_numpy().tobytes()
+        known, memory = self._memories.get(purpose, (None, Memory()))
+        if known != key:
+            self._memories[purpose] = key, (memory := Memory())
+        return memory
 
     def to_frame(self) -> pd.DataFrame:
         """A copy of the variables as read: original units, and NaN for a missing cell."""

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import chdtri, ndtri, stdtrit
+from scipy.special import chdtri, stdtrit
 
 from hdexplore import work
 from hdexplore.arrays import Flags, Floats, Ints
@@ -23,7 +23,7 @@ from hdexplore.methods.noise import design_effect
 from hdexplore.solvers.subsets import best_subset
 
 _FALSE_ENTRIES = 0.1  # expected among p columns of noise
-_RIVAL_PENALTY, _CHANCE_RIVALS, _FEW_SAMPLES = 0.05, 100, 300
+_RIVAL_PENALTY = 0.05  # Each of a pair whose difference a variable follows is barely like it.
 _ALIASED = 0.02
 _LIKELIHOOD_ROUNDS = 3
 _FEWEST_OTHERS, _FEW_OTHERS, _MOST_OTHERS = 20, 50, 500
@@ -111,24 +111,11 @@ class Selector:
             return [], np.zeros(0, np.bool_)
         listed, places = self.shortlist.columns, self.shortlist.places(columns)
         barred = list(map(self.shortlist.places, excluded))
-        left, fits = self.nodewise.fit(places, self._rival_penalties(places, barred), barred)
+        left, fits = self.nodewise.fit(places, _RIVAL_PENALTY, barred)
         found = [fits.nonzero(k) for k in range(len(columns))]
         nearest = [listed[others[np.argsort(-abs(weights))[:RIVALS]]] for others, weights in found]
         self.background.prepare([columns, *nearest])
         return nearest, self.nodewise.leftover(places, left) < _ALIASED
-
-    def _rival_penalties(self, places: Ints, barred: Sequence[Ints]) -> float | Floats:
-        """A light λ, raised where hundreds of columns would enter by chance and be thrown away."""
-        design = self.shortlist.model.design
-        chance = -ndtri(min(_CHANCE_RIVALS / design.p, 1) / 2) / np.sqrt(design.n)
-        if design.n <= _FEW_SAMPLES or chance <= _RIVAL_PENALTY:
-            return _RIVAL_PENALTY
-        alike = abs(design.products(design.rough_columns(places))) / design.n
-        for row, some in zip(alike, barred, strict=True):
-            row[some] = 0
-        # What can enter by chance shrinks with the residual, which the closest column bounds.
-        left = np.sqrt(1 - np.minimum(alike.max(axis=1), 1) ** 2)
-        return np.asarray(np.maximum(chance * left, _RIVAL_PENALTY), np.float64)
 
     def search(self, first: Ints, reserves: Ints | None = None, forced: int = 0) -> Ints:
         """The best subset that is found by starting from `first`, most important column first.

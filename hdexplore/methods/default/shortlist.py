@@ -71,7 +71,7 @@ Screened = tuple[float, Pilot, Shortlist]
 
 def screen(data: Dataset, model: Model, lam: float | None) -> Screened:
     """For a whole genome: λ, the Lasso there, and the list. `model` has the distinct columns."""
-    memory = data.memory if lam is None else Memory()
+    memory = data.memory("genome") if lam is None else Memory()
     return memory.remember("screen", lambda: _in_step([data], [_screening(model, lam)])[0])
 
 
@@ -84,7 +84,7 @@ def share_passes(datasets: Sequence[Dataset]) -> None:
         wide = [(data, model) for data, model in zip(alike, models, strict=True) if model.genome]
         found = _in_step([data for data, _ in wide], [_screening(model, None) for _, model in wide])
     for (data, _), screened in zip(wide, found, strict=True):
-        data.memory.keep("screen", screened)
+        data.memory("genome").keep("screen", screened)
 
 
 _Screening = Generator[Floats, Singles, Screened]

@@ -46,7 +46,7 @@ class Start:
         model, given = Model.of(data, distinct=True), None if lam is None else checked_lambda(lam)
         labels = draw_folds(model, DEFAULT_FOLDS, rng)
         check_freedom(model)
-        shared = data.memory.remember(labels.tobytes(), Memory) if given is None else Memory()
+        shared = data.memory("start", labels.tobytes()) if given is None else Memory()
         shortlist = Shortlist.everything(model)
         if model.genome:
             chosen, pilot, shortlist = screen(data, model, given)

@@ -1,5 +1,7 @@
 """The default intervals and hierarchical test: identities, awkward data, error rates and power."""
 
+import copy
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -126,6 +128,29 @@ def test_near_copies_are_found_together_and_neither_is_credited(gap):
 def test_an_obvious_effect_is_found_in_a_table_of_any_shape(shape):
     x, noise = draw(*shape)
     assert_both_find(from_arrays(x, 6 * x[:, 0] + noise), ["x1"])
+
+
+def test_an_edit_to_a_response_or_a_covariate_is_not_answered_from_memory():
+    x, noise = draw()
+    data = from_arrays(x, 2 * x[:, 0] + noise, covariates=noise[::-1])
+    assert findings(data) == {("x1",)}
+    copied = copy.deepcopy(data)
+    copied.y[:] = 2 * x[:, 1] + noise
+    assert findings(copied) == {("x2",)}
+    data.covariates.iloc[:, 0] = x[:, 0] + 0.01 * noise[::-1]
+    assert findings(data) == set()
+
+
+def test_a_proxy_of_the_difference_of_two_neighbours_is_no_finding():
+    false = 0
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        x = rng.normal(size=(320, 2000))
+        x[:, 1] = 0.95 * x[:, 0] + np.sqrt(1 - 0.95**2) * x[:, 1]
+        difference = (x[:, 0] - x[:, 1]) / np.sqrt(0.1)
+        x[:, 2] = 0.8 * difference + 0.6 * x[:, 2]
+        false += ("x3",) in findings(from_arrays(x, 0.5 * difference + rng.normal(size=320)))
+    assert false <= 1
 
 
 @pytest.mark.parametrize("p", [10, 100])
