@@ -8,7 +8,6 @@ down on correlated columns.
 The Cholesky factor of the active Hessian is updated, not recomputed. Convergence is judged from
 the data, so the factor only has to be near the truth. A likelihood fit keeps an old one, corrected
 by its last steps, until the iterations lost to it have cost as much as a new one.
-
 """
 
 import numpy as np

@@ -19,6 +19,7 @@ from hdexplore.methods.tails import chance_positive
 
 _MOST_COLUMNS = 1000
 _MOST_UNITS = 200
+_LEADS = 2
 _MOST_LEVERAGE = 0.9
 
 
@@ -30,23 +31,37 @@ class SumTest:
         whole = selector.background.covariance.gram
         # A descent often sheds a few variables at a time, so the next V is close to the last.
         self._bases = [whole]
+        self._rivals: dict[int, Ints] = {}
 
     def p_values(self, groups: Sequence[Ints], /) -> Floats:
         if not groups:
             return np.empty(0)
+        selector = self._selector
         with work.stage(None, 0, 0.3):
-            screened = self._selector.screened(groups)
+            screened, rivals = selector.screened(groups), self._rivals_outside(groups)
         largest = max(range(len(groups)), key=lambda k: len(groups[k]))
 
         def test(k: int) -> tuple[float, Gram | None]:
-            gram = self._outside(groups[k])
-            return self._p_value(groups[k], screened[k], gram), gram if k == largest else None
+            gram, controls = self._outside(groups[k]), selector.search(screened[k])
+            if len(rivals[k]):
+                controls = selector.challenged(controls, rivals[k], screened[k], controls[:0])
+            return self._p_value(groups[k], controls, gram), gram if k == largest else None
 
         with work.stage(None, 0.3, 1):
             p_values, grams = zip(*work.parallel_map(test, range(len(groups))), strict=True)
         if (gram := grams[largest]) and gram.large:
             self._bases = [self._bases[0], gram]
         return np.array(p_values, np.float64)
+
+    def _rivals_outside(self, groups: Sequence[Ints]) -> list[Ints]:
+        """The rivals of each group's strongest variables, which may be their proxies."""
+        selected = self._selector.whole.columns
+        leads = [selected[np.isin(selected, group)][:_LEADS].tolist() for group in groups]
+        new = np.array(sorted({j for some in leads for j in some} - set(self._rivals)), np.int64)
+        found, _ = self._selector.rivals(new, list(new[:, None]))
+        self._rivals.update(zip(new.tolist(), found, strict=True))
+        near = (np.concatenate([new[:0], *map(self._rivals.__getitem__, some)]) for some in leads)
+        return [some[~np.isin(some, group)] for some, group in zip(near, groups, strict=True)]
 
     def _outside(self, group: Ints) -> Gram | None:
         """V without the group, unless that is so small that an update of V⁻¹ is quicker."""
@@ -55,10 +70,10 @@ class SumTest:
         kept = self._selector.background.outside(group)
         return min(self._bases, key=lambda base: base.cost(kept)).on(kept)
 
-    def _p_value(self, group: Ints, screened: Ints, gram: Gram | None) -> float:
+    def _p_value(self, group: Ints, columns: Ints, gram: Gram | None) -> float:
         selector, rng = self._selector, np.random.default_rng(0)
         background = selector.background if gram else selector.background.without(group)
-        controls = Controls(background, selector.search(screened))
+        controls = Controls(background, columns)
         if len(group) > _MOST_COLUMNS:
             group = rng.choice(np.sort(group), _MOST_COLUMNS, replace=False)
         residuals = controls.balanced(_bundled(controls, rng))

@@ -12,7 +12,12 @@ from hdexplore.methods.tails import chance_positive
 
 def by_definition(selector, group):
     screened = selector.screened([group])[0]
-    controls = Controls(selector.background.without(group), selector.search(screened))
+    leads = selector.whole.columns[np.isin(selector.whole.columns, group)][:2]
+    rivals = np.concatenate([leads[:0], *selector.rivals(leads, list(leads[:, None]))[0]])
+    columns = selector.search(screened)
+    if len(rivals := rivals[~np.isin(rivals, group)]):
+        columns = selector.challenged(columns, rivals, screened, leads[:0])
+    controls = Controls(selector.background.without(group), columns)
     w = controls.apart(controls.ridge_directions(selector.model.design.columns(group)))
     terms, n = w * controls.residual, selector.model.n
     bundle = np.random.default_rng(0).permutation(n) % 200
