@@ -7,6 +7,7 @@ columns it imitates a left-out variable with dozens of others.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy.special import chdtri, stdtrit
@@ -14,6 +15,7 @@ from scipy.special import chdtri, stdtrit
 from hdexplore import work
 from hdexplore.arrays import Flags, Floats, Ints
 from hdexplore.methods.default.background import Background
+from hdexplore.methods.default.pairs import hidden_pair
 from hdexplore.methods.default.pilot import Pilot, fit_pilots
 from hdexplore.methods.default.scores import RIVALS, Controls
 from hdexplore.methods.default.shortlist import FLANK, Shortlist
@@ -25,6 +27,7 @@ from hdexplore.solvers.subsets import best_subset
 _FALSE_ENTRIES = 0.1  # expected among p columns of noise
 _RIVAL_PENALTY = 0.05  # Each of a pair whose difference a variable follows is barely like it.
 _ALIASED = 0.02
+_LEADING = 3
 _LIKELIHOOD_ROUNDS = 3
 _FEWEST_OTHERS, _FEW_OTHERS, _MOST_OTHERS = 20, 50, 500
 _MOST_VARIANTS = 2000  # A genome's threshold lies further out, where an error counts for more.
@@ -114,8 +117,17 @@ class Selector:
         left, fits = self.nodewise.fit(places, _RIVAL_PENALTY, barred)
         found = [fits.nonzero(k) for k in range(len(columns))]
         nearest = [listed[others[np.argsort(-abs(weights))[:RIVALS]]] for others, weights in found]
+        nearest = list(map(self._with_pair, columns.tolist(), nearest, excluded))
         self.background.prepare([columns, *nearest])
         return nearest, self.nodewise.leftover(places, left) < _ALIASED
+
+    def _with_pair(self, j: int, rivals: Ints, excluded: Ints) -> Ints:
+        """Add any pair of which a leading variable may be the proxy. A genome has `allies`."""
+        design, leading = self.model.design, j in self.whole.columns or j in self._first[:_LEADING]
+        if self.model.genome or not leading:
+            return rivals
+        pair = design.remember(("pair", j), partial(hidden_pair, design, j))
+        return np.append(rivals, np.setdiff1d(pair, [*excluded, *rivals])) if len(pair) else rivals
 
     def search(self, first: Ints, reserves: Ints | None = None, forced: int = 0) -> Ints:
         """The best subset that is found by starting from `first`, most important column first.

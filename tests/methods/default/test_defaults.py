@@ -141,15 +141,16 @@ def test_an_edit_to_a_response_or_a_covariate_is_not_answered_from_memory():
     assert findings(data) == set()
 
 
-def test_a_proxy_of_the_difference_of_two_neighbours_is_no_finding():
+@pytest.mark.parametrize(("n", "p", "effect"), [(320, 2000, 0.6), (150, 500, 0.9)])
+def test_a_proxy_of_the_difference_of_two_neighbours_is_no_finding(n, p, effect):
     false = 0
     for seed in range(16):
         rng = np.random.default_rng(seed)
-        x = rng.normal(size=(320, 2000))
+        x = rng.normal(size=(n, p))
         x[:, 1] = 0.95 * x[:, 0] + np.sqrt(1 - 0.95**2) * x[:, 1]
         difference = (x[:, 0] - x[:, 1]) / np.sqrt(0.1)
         x[:, 2] = 0.8 * difference + 0.6 * x[:, 2]
-        found = findings(from_arrays(x, 0.6 * difference + rng.normal(size=320)))
+        found = findings(from_arrays(x, effect * difference + rng.normal(size=n)))
         false += any("x3" in group and not {"x1", "x2"} & set(group) for group in found)
     assert false == 0
 
