@@ -6,7 +6,7 @@ A public method opens `running(progress)`. Code below it names its parts with `s
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, replace
 from functools import partial
@@ -60,22 +60,28 @@ class _SerialBlas:
     """
 
     def __init__(self) -> None:
-        self._controller = ThreadpoolController()
+        self._libraries = ThreadpoolController().select(user_api="blas").lib_controllers
         self._lock = threading.Lock()
         self._users = 0
-        self._limit = ExitStack()
+        self._before: list[int] = []
 
     def __enter__(self) -> None:
         with self._lock:
             if self._users == 0:
-                self._limit.enter_context(self._controller.limit(limits=1, user_api="blas"))
+                self._before = [library.num_threads for library in self._libraries]
+                self._allow([1] * len(self._libraries))
             self._users += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._users -= 1
             if self._users == 0:
-                self._limit.close()
+                self._allow(self._before)
+
+    def _allow(self, counts: list[int]) -> None:
+        """Directly, as the controller's own `limit` takes a tenth of the time of a small path."""
+        for library, count in zip(self._libraries, counts, strict=True):
+            library.set_num_threads(count)
 
 
 _serial_blas = _SerialBlas()
