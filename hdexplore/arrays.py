@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -78,7 +79,8 @@ def _compiled(function: _Function, *, counted: bool, inline: str = "never") -> _
 def _borrowed(module: str) -> str:
     """A digest of what a module's kernels take in from other files: kernels, numbers, options."""
     values = list(vars(sys.modules[module]).values())
-    compiled = (value for value in values if type(value).__module__.startswith("numba."))
+    within = [v for value in values if isinstance(value, ModuleType) for v in vars(value).values()]
+    compiled = (value for value in values + within if type(value).__module__.startswith("numba."))
     homes = {getattr(value, "__module__", module) for value in compiled} - {module}
     digest = hashlib.sha256(repr([v for v in values if type(v) in (int, float)]).encode())
     digest.update(Path(__file__).read_bytes())

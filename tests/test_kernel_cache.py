@@ -4,7 +4,8 @@ import sys
 from pathlib import Path
 
 HEAD = "from hdexplore.arrays import kernel\n"
-CALLER = HEAD + "from {0} import {0}\n@kernel\ndef {1}():\n    return {0}()\n"
+MIDDLE = HEAD + "import low\n@kernel\ndef middle():\n    return low.low()\n"
+TOP = HEAD + "from middle import middle\n@kernel\ndef top():\n    return middle()\n"
 RUN = "from top import top; print(top(), len(top.stats.cache_hits))"
 
 
@@ -15,6 +16,6 @@ def test_a_cached_kernel_follows_a_change_to_one_that_it_calls(tmp_path):
         line = [sys.executable, "-B", "-c", RUN]
         return subprocess.check_output(line, cwd=tmp_path, env=os.environ | paths).split()
 
-    (tmp_path / "middle.py").write_text(CALLER.format("low", "middle"))
-    (tmp_path / "top.py").write_text(CALLER.format("middle", "top"))
+    (tmp_path / "middle.py").write_text(MIDDLE)
+    (tmp_path / "top.py").write_text(TOP)
     assert [run(1), run(1), run(2)] == [[b"1", b"0"], [b"1", b"1"], [b"2", b"0"]]

@@ -76,7 +76,7 @@ class Origin:
             raise DataError("The settings do not say where the data came from.")
         if _adjusts(kind, settings):
             # Stored without the key, no covariate is a category. Null stands for the default.
-            settings = {"categorical": []} | settings
+            settings = {"categorical": list[str](), **settings}
             if settings["categorical"] is None:
                 del settings["categorical"]
         for key, value in settings.items():

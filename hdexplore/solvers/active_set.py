@@ -10,6 +10,9 @@ the data, so the factor only has to be near the truth. A likelihood fit keeps an
 by its last steps, until the iterations lost to it have cost as much as a new one.
 """
 
+from collections.abc import Callable
+from typing import cast
+
 import numpy as np
 
 from hdexplore.arrays import Floats, Ints, Singles, inner, kernel, section
@@ -38,6 +41,9 @@ _COLUMNS_AN_ITERATION = 16  # how many are factorised in the time of one
 _LIKELY_DRIFT = 6.0  # in units of the drift of a column that is unrelated to the step
 
 _Four = tuple[float, float, float, float]
+
+# Numba compiles a callee once more for each literal number that it is passed.
+_whole = cast(Callable[[int], int], np.int64)
 
 
 @inner
@@ -139,7 +145,7 @@ def _solve(
     # Cox's gradient has the rounding error of its running sums.
     rounding = _ROUNDING * (1 + np.sqrt(len(hazards.sets.order)))
     kept_numbers, kept_values = scratch.places[2:], scratch.values[1:]
-    stale, learnt, learning = s == 0, np.int64(0), False
+    stale, learnt, learning = s == 0, _whole(0), False
     s = kept_s = max(s, free)
     kept_objective = kept_size = last_worst = np.inf
     drift, damping, spread = 0.0 if known else np.inf, 0.0, 0.0
@@ -237,7 +243,7 @@ def _ask(
 ) -> bool:  # fmt: skip
     """Say whether an inactive member asks to enter, of those that `share` of their doubt allows."""
     members, rows, bound, gradient, doubt, excess, _, _, _ = working
-    near, exact, count, asking = scratch.places, scratch.values[0], np.int64(0), False
+    near, exact, count, asking = scratch.places, scratch.values[0], _whole(0), False
     for a in range(s, len(members)):
         doubt[a], excess[a] = doubt[a] + drift, 0.0
         near[0, count], near[1, count] = a, rows[a]
@@ -286,7 +292,7 @@ def _admit(hessian: Hessian, hazards: Hazards, s: int, working: WorkingSet, sett
         for a in range(start, end):
             pull[a] = gradient[a] - dot(block[a - start, :s], pull[:s])
         while s < min(end, len(hessian.factor)):
-            best, most = np.int64(-1), 0.0
+            best, most = _whole(-1), 0.0
             for a in range(s, end):
                 # One that entered against its present gradient could undo the step, and so cycle.
                 ahead = pull[a] * np.sign(gradient[a]) - bound[a]
@@ -336,7 +342,7 @@ def _step(factor: Floats, s: int, working: WorkingSet, step: Floats) -> int:
             pull[a] *= 1 - share
         if blocker < 0:
             return s
-        cholesky.delete(factor, s, np.int64(blocker), pull)
+        cholesky.delete(factor, s, _whole(blocker), pull)
         s -= 1
         dropped = members[blocker], rows[blocker], bound[blocker]
         for a in range(blocker, s):

@@ -23,7 +23,7 @@ def fit_logistic(
 
     `start` holds guesses of the first few. They change the time, not the answer.
     """
-    rows, y = np.require(rows, np.float64, "CW"), np.require(y, np.float64, "CW")
+    rows, y = np.require(rows, np.float64, ["C", "W"]), np.require(y, np.float64, ["C", "W"])
     coef, scratch = np.zeros(len(rows)), np.empty((3, len(y)))
     if start is not None:
         coef[: len(start)] = start

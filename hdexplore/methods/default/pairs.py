@@ -39,7 +39,7 @@ def _best(alike: Floats, tried: Ints, between: Singles, j: int) -> tuple[float, 
         for m in range(len(alike)):
             r, own, other = np.float64(between[row, m]), alike[k], alike[m]
             apart, joint = 1 - r * r, own * own + other * other - 2 * r * own * other
-            if joint > most * apart and apart > _DISTINCT and k != j and m != j:
-                if joint > _HIDDEN * apart * max(own * own, other * other):
-                    most, first, second = joint / apart, k, m
+            bar = max(most, _HIDDEN * own * own, _HIDDEN * other * other)
+            if joint > bar * apart and apart > _DISTINCT and k != j and m != j:
+                most, first, second = joint / apart, k, m
     return most, first, second
