@@ -83,6 +83,7 @@ class SumTest:
             terms = members.products(directions.astype(gram.matrix.dtype)).astype(np.float64)
         else:
             terms = residuals @ controls.ridge_directions(*background.columns(group)).T
+        work.report(0.9)
         pairs = terms[:-1] @ terms[:-1].T
         observed = terms[-1] @ terms[-1] - np.trace(pairs)
         np.fill_diagonal(pairs, 0)
