@@ -151,6 +151,20 @@ def weak_block(draw: Draw) -> Cases:
         yield label, base.with_response(x @ beta + draw.rng.standard_normal(100), truth=beta)
 
 
+def proxies(draw: Draw, n: int, p: int) -> Cases:
+    """A variable with no effect follows the difference of two near copies, or the total of many."""
+    rng = draw.rng
+    for label, parts in (("difference", 0), ("total of 4", 4), ("total of 12", 12)):
+        x, beta = rng.standard_normal((n, p)), np.zeros(p)
+        if parts:
+            beta[1 : 1 + parts] = 1
+        else:
+            x[:, 2], beta[1:3] = 0.95 * x[:, 1] + np.sqrt(1 - 0.95**2) * x[:, 2], (1, -1)
+        beta /= np.std(x @ beta)
+        x[:, 0] = 0.8 * x @ beta + 0.6 * x[:, 0]
+        yield label, draw.base(x).with_response(x @ beta + rng.standard_normal(n), truth=beta)
+
+
 def shuffled(draw: Draw) -> Cases:
     """A real data set with its response in random order."""
     base = _real(draw.design, draw.folder)
@@ -233,6 +247,8 @@ SCENARIOS = {
     ),
     "cox-mice": Scenario(partial(survival, n=1000, censored=0.5), ("mice",)),
     "weak": Scenario(weak_block, ("blocks of 100",)),
+    "proxies-100": Scenario(partial(proxies, n=100, p=P), ("independent",)),
+    "proxies-300": Scenario(partial(proxies, n=300, p=1000), ("independent",)),
     "shuffled": Scenario(shuffled, ("riboflavin", "eyedata", "simgwas")),
 }
 

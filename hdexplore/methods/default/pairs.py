@@ -5,11 +5,13 @@ sees neither, and selects any other variable that follows that difference.
 """
 
 import numpy as np
+from scipy.special import ndtr
 
 from hdexplore.arrays import Floats, Ints, Singles, kernel
 from hdexplore.data.design import Design
 
-_TRIED_CELLS, _FEWEST_TRIED, _MOST_TRIED = 16_000, 8, 128
+_FAINT = 0.11  # a correlation with j, which one of the pair should reach
+_FEWEST_TRIED, _MOST_PAIRS = 8, 1 << 20
 _HIDDEN = 4.0  # times what the better of the two explains alone
 _CHANCE = 2.5  # The largest of m χ² values with two degrees of freedom is about 2 log m.
 _DISTINCT = 1e-3
@@ -24,7 +26,8 @@ def hidden_pair(design: Design, j: int) -> Ints:
     n, p = design.n, design.p
     alike = design.products(design.rough_columns(np.array([j])))[0].astype(np.float64) / n
     alike[j] = 0
-    count = min(int(np.clip(_TRIED_CELLS // n, _FEWEST_TRIED, _MOST_TRIED)), p)
+    by_chance = int(2 * ndtr(-_FAINT * np.sqrt(n)) * p)
+    count = min(_FEWEST_TRIED + min(by_chance, _MOST_PAIRS // p), p)
     tried = np.argpartition(-abs(alike), count - 1)[:count]
     between = design.products(design.rough_columns(tried)) / np.float32(n)
     explained, first, second = _best(alike, tried, between, j)

@@ -28,6 +28,7 @@ _FALSE_ENTRIES = 0.1  # expected among p columns of noise
 _RIVAL_PENALTY = 0.05  # Each of a pair whose difference a variable follows is barely like it.
 _ALIASED = 0.02
 _LEADING = 3
+_SAMPLES_A_RIVAL, _MOST_RIVALS = 10, 30
 _LIKELIHOOD_ROUNDS = 3
 _FEWEST_OTHERS, _FEW_OTHERS, _MOST_OTHERS = 20, 50, 500
 _MOST_VARIANTS = 2000  # A genome's threshold lies further out, where an error counts for more.
@@ -208,7 +209,9 @@ class Selector:
         direction = fit.ridge_directions(*fit.background.column(j))
         closeness = self.shortlist.strengths(direction[0].astype(np.float32))
         closeness[self.shortlist.places(np.append(excluded, fit.columns))] = 0
-        nearest = np.argpartition(-closeness, min(RIVALS, len(closeness) - 1))[:RIVALS]
+        # j may be the total of many. With few samples, more rivals would be close by chance.
+        count = int(np.clip(self.model.n // _SAMPLES_A_RIVAL, RIVALS, _MOST_RIVALS))
+        nearest = np.argpartition(-closeness, min(count, len(closeness) - 1))[:count]
         return self.shortlist.columns[nearest[closeness[nearest] > 0]]
 
 

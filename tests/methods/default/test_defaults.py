@@ -141,6 +141,17 @@ def test_an_edit_to_a_response_or_a_covariate_is_not_answered_from_memory():
     assert findings(data) == set()
 
 
+def test_a_noisy_total_of_twenty_effects_is_no_finding():
+    false = 0
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        x = rng.normal(size=(400, 600))
+        total = x[:, :20].sum(axis=1)
+        x[:, 20] = 0.9 * total / np.sqrt(20) + 0.44 * x[:, 20]
+        false += ("x21",) in findings(from_arrays(x, 0.25 * total + rng.normal(size=400)))
+    assert false <= 1
+
+
 @pytest.mark.parametrize(("n", "p", "effect"), [(320, 2000, 0.6), (150, 500, 0.9)])
 def test_a_proxy_of_the_difference_of_two_neighbours_is_no_finding(n, p, effect):
     false = 0
