@@ -152,16 +152,20 @@ def weak_block(draw: Draw) -> Cases:
 
 
 def proxies(draw: Draw, n: int, p: int) -> Cases:
-    """A variable with no effect follows the difference of two near copies, or the total of many."""
-    rng = draw.rng
-    for label, parts in (("difference", 0), ("total of 4", 4), ("total of 12", 12)):
+    """A variable with no effect follows the difference of two near copies, or the total of many.
+
+    In a module, thirty such variables follow a total of four.
+    """
+    rng, kinds = draw.rng, {"difference": 0, "total of 4": 4, "total of 12": 12, "module": 4}
+    for label, parts in kinds.items():
         x, beta = rng.standard_normal((n, p)), np.zeros(p)
         if parts:
             beta[1 : 1 + parts] = 1
         else:
             x[:, 2], beta[1:3] = 0.95 * x[:, 1] + np.sqrt(1 - 0.95**2) * x[:, 2], (1, -1)
         beta /= np.std(x @ beta)
-        x[:, 0] = 0.8 * x @ beta + 0.6 * x[:, 0]
+        followers = slice(-30 if label == "module" else -1, None)
+        x[:, followers] = 0.8 * (x @ beta)[:, None] + 0.6 * x[:, followers]
         yield label, draw.base(x).with_response(x @ beta + rng.standard_normal(n), truth=beta)
 
 

@@ -138,7 +138,7 @@ def parallel_map(
     """
     alone = thread_count() == 1 and _crew.get() is None
     if _span.get().callback is None and (len(items) < 2 or alone):
-        return list(map(function, items))
+        return [function(item) for item in items]
     return list(parallel_results(function, items, quiet=quiet, ahead=_MOST_AHEAD))
 
 
@@ -175,7 +175,7 @@ def parallel_results(
         return result
 
     if crew is None or len(items) == 1:
-        yield from map(run, items)
+        yield from (run(item) for item in items)
     else:
         pieces = (partial(copy_context().run, run, item) for item in items)
         yield from crew.results(pieces, ahead * crew.size)

@@ -12,6 +12,7 @@ import numpy as np
 
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints
+from hdexplore.data.design import Design
 from hdexplore.methods.default.covariance import Gram
 from hdexplore.methods.default.scores import Controls
 from hdexplore.methods.default.selector import Selector
@@ -20,6 +21,7 @@ from hdexplore.methods.tails import chance_positive
 _MOST_COLUMNS = 1000
 _MOST_UNITS = 200
 _LEADS = 2
+_SHOWS = 1.5  # a t statistic
 _MOST_LEVERAGE = 0.9
 
 
@@ -63,6 +65,21 @@ class SumTest:
         near = (np.concatenate([new[:0], *map(self._rivals.__getitem__, some)]) for some in leads)
         return [some[~np.isin(some, group)] for some, group in zip(near, groups, strict=True)]
 
+    def _sources(self, controls: Controls, members: Design, group: Ints) -> Ints:
+        """Columns outside the group that resemble what it would explain, and show an effect.
+
+        Many proxies of an effect damp it in V, and so keep it from earning a place as a control.
+        """
+        selector, residual = self._selector, controls.residual / self._selector.model.y.std()
+        x = members.rough_columns(slice(None))
+        direction = controls.apart((x @ residual.astype(np.float32) @ x)[None])[0]
+        near = selector.closest(direction, np.append(group, controls.columns))
+        rows = controls.apart(selector.model.design.columns(near))
+        length = selector.model.n * (direction @ direction) + 1e-300
+        close = controls.beyond_chance((rows @ direction) ** 2 / length)
+        rows = np.vstack([rows[close], residual])
+        return np.asarray(near[close][controls.showing(rows @ rows.T, _SHOWS)])
+
     def _outside(self, group: Ints) -> Gram | None:
         """V without the group, unless that is so small that an update of V⁻¹ is quicker."""
         if len(group) <= min(self._selector.model.units, _MOST_UNITS):
@@ -73,13 +90,15 @@ class SumTest:
     def _p_value(self, group: Ints, columns: Ints, gram: Gram | None) -> float:
         selector, rng = self._selector, np.random.default_rng(0)
         background = selector.background if gram else selector.background.without(group)
-        controls = Controls(background, columns)
+        controls, everyone = Controls(background, columns), group
         if len(group) > _MOST_COLUMNS:
             group = rng.choice(np.sort(group), _MOST_COLUMNS, replace=False)
+        members = selector.model.design.subset(group)
+        if len(sources := self._sources(controls, members, everyone)):
+            controls = controls.given(sources)
         residuals = controls.balanced(_bundled(controls, rng))
         if gram:
             directions = _ridge_directions(gram, controls.rows, residuals)
-            members = selector.model.design.subset(group)
             terms = members.products(directions.astype(gram.matrix.dtype)).astype(np.float64)
         else:
             terms = residuals @ controls.ridge_directions(*background.columns(group)).T

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr
 
-from hdexplore.arrays import Floats, Ints
+from hdexplore.arrays import Flags, Floats, Ints
 from hdexplore.methods.default.background import Background
 from hdexplore.methods.likelihood import Expansion
 from hdexplore.methods.noise import (
@@ -25,7 +25,7 @@ from hdexplore.methods.noise import (
 from hdexplore.solvers.subsets import best_subset
 
 RIVALS = 10
-_SHOWS, _UNLIKE = 2.5, 0.25  # a t statistic, and a correlation
+_SHOWS, _HINTS, _UNLIKE = 2.5, 1.0, 0.25  # two t statistics, and a correlation
 _NEGLIGIBLE = 1e-9
 _EXACT_FIT = 1e-11  # of the variance of y, and above what `_steady` leaves unexplained
 
@@ -176,15 +176,35 @@ class Controls:
         score = gram[-1, -2] - gram[-1, :-2] * gram[-2, :-2] / own
         information = np.maximum(gram[-2, -2] - gram[-2, :-2] ** 2 / own, 1e-7)
         strongest = np.argsort(score**2 / information)[:1]
-        others, chosen = np.append(np.arange(len(nearest)), -1), np.ones(len(nearest), np.bool_)
-        gains = np.full(min(len(nearest), int(self.freedom) // 2), 1 + _SHOWS**2 / self.freedom)
-        best_subset(gram[np.ix_(others, others)], 0, chosen, gains)
-        # Stand-ins for j itself resemble each other. The parts of a sum need not.
-        parts = rows[u:-2][chosen]
-        alike = abs(parts @ parts.T).sum() / self.model.n - len(parts)
-        chosen &= len(parts) > 1 and alike < _UNLIKE * len(parts) * (len(parts) - 1)
+        others = np.append(np.arange(len(nearest)), -1)
+        chosen = self._parts(gram[np.ix_(others, others)], rows[u:-2], _SHOWS)
+        # Less evidence will do from those that are closer to j than chance makes any column.
+        close = gram[-2, :-2] ** 2 / (own * gram[-2, -2] + _NEGLIGIBLE)
+        close = np.flatnonzero(self.beyond_chance(close))
+        if len(close) > 1:
+            some = np.append(close, -1)
+            chosen[close] |= self._parts(gram[np.ix_(some, some)], rows[u + close], _HINTS)
         chosen[strongest] = True
         return np.asarray(nearest[chosen])
+
+    def beyond_chance(self, r_squared: Floats) -> Flags:
+        """Whether squared correlations exceed the largest that p unrelated columns would give."""
+        return np.asarray(self.model.n * r_squared > 2 * np.log(self.model.p))
+
+    def showing(self, gram: Floats, least: float) -> Flags:
+        """Which columns keep a t of `least` beside each other. `gram` ends with the response."""
+        chosen = np.ones(len(gram) - 1, np.bool_)
+        gains = np.full(min(len(chosen), int(self.freedom) // 2), 1 + least**2 / self.freedom)
+        best_subset(gram, 0, chosen, gains)
+        return chosen
+
+    def _parts(self, gram: Floats, rows: Floats, least: float) -> Flags:
+        """Those that are `showing`, if they are several and unlike."""
+        chosen = self.showing(gram, least)
+        # Stand-ins for one variable resemble each other. The parts of a sum need not.
+        parts = rows[chosen]
+        alike = abs(parts @ parts.T).sum() / self.model.n - len(parts)
+        return chosen & (len(parts) > 1 and alike < _UNLIKE * len(parts) * (len(parts) - 1))
 
     def on(self, columns: Ints) -> "Controls":
         """The fit on other columns, which is this one if they are the same."""

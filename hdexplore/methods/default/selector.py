@@ -207,9 +207,13 @@ class Selector:
     def nearest(self, fit: Controls, j: int, excluded: Ints) -> Ints:
         """The columns closest to what `fit` leaves of j, other than its controls and `excluded`."""
         direction = fit.ridge_directions(*fit.background.column(j))
-        closeness = self.shortlist.strengths(direction[0].astype(np.float32))
-        closeness[self.shortlist.places(np.append(excluded, fit.columns))] = 0
-        # j may be the total of many. With few samples, more rivals would be close by chance.
+        return self.closest(direction[0], np.append(excluded, fit.columns))
+
+    def closest(self, direction: Floats, excluded: Ints) -> Ints:
+        """The few columns that are most like a vector, other than those `excluded`."""
+        closeness = self.shortlist.strengths(direction.astype(np.float32))
+        closeness[self.shortlist.places(excluded)] = 0
+        # It may be the total of many. With few samples, more rivals would be close by chance.
         count = int(np.clip(self.model.n // _SAMPLES_A_RIVAL, RIVALS, _MOST_RIVALS))
         nearest = np.argpartition(-closeness, min(count, len(closeness) - 1))[:count]
         return self.shortlist.columns[nearest[closeness[nearest] > 0]]
