@@ -72,10 +72,13 @@ class Design(Memory, ABC):
         """
         fetch = self.rough_columns if vectors.dtype == np.float32 else self.columns
         out = np.empty((len(vectors), self.p), vectors.dtype)
+        # For two or more vectors BLAS first copies the columns, which takes as long as two passes.
+        batches = [slice(1), slice(1, 2)] if len(vectors) == 2 else [slice(None)]
 
         def multiply(block: slice) -> None:
             columns = np.square(fetch(block)) if squared else fetch(block)
-            np.matmul(vectors, columns.T, out=out[:, block])
+            for rows in batches:
+                np.matmul(vectors[rows], columns.T, out=out[rows, block])
 
         work.parallel_map(multiply, self.blocks(), quiet=True)
         return out

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from hdexplore import work
 from hdexplore.arrays import Floats, Ints, Singles, kernel
+from hdexplore.data.copying import in_blocks
 from hdexplore.data.design import Design
 from hdexplore.data.genotypes.bits import STRIP, add_looked_up
 from hdexplore.data.genotypes.calls import COPIES, Bytes, Calls, unpack
@@ -55,7 +56,8 @@ class PackedDesign(Design):
         variants, center, scale = self._variants[chosen], self.center[chosen], self.scale[chosen]
         out: NDArray[Any] = np.empty((len(variants), self.n), dtype)
         levels = (COPIES - center[:, None]) / scale[:, None]
-        unpack(self._calls.packed, variants, self._rows, levels, out)
+        packed, rows = self._calls.packed, self._rows
+        in_blocks(lambda part: unpack(packed, variants[part], rows, levels[part], out[part]), out)
         _write_fills(self._fills, variants, self._place, center, scale, out)
         return out
 

@@ -13,7 +13,8 @@ from hdexplore.arrays import Flags, Floats, Ints
 from hdexplore.data.design import Design
 
 _BLOCK_CELLS = 1 << 21
-_ROWS_AT_ONCE = 256
+_FEWEST_ROWS = 1024
+_STRIP_CELLS, _NARROWEST = 1 << 18, 200
 _LARGE = 512  # rows of a matrix that is kept and factored in single precision
 
 
@@ -109,9 +110,7 @@ class Covariance:
 def _product(rows: Floats, matrix: Floats) -> Floats:
     """`rows @ matrix`, in strips that the threads share if it is large."""
     out = np.empty((len(rows), matrix.shape[1]))
-    strips = work.slices(
-        matrix.shape[1], max(_ROWS_AT_ONCE, _BLOCK_CELLS // 4 // (len(matrix) + 1))
-    )
+    strips = work.slices(matrix.shape[1], max(_STRIP_CELLS // (len(matrix) + 1), _NARROWEST))
     work.parallel_map(lambda s: np.matmul(rows, matrix[:, s], out=out[:, s]), strips, quiet=True)
     return out
 
@@ -130,6 +129,6 @@ def _add_squares(
         return np.asarray(rows.T @ rows)
 
     # Each product is as large as the matrix, so it has to cover many rows to be worth adding.
-    parts = work.slices(count, max(_BLOCK_CELLS // len(matrix), 4 * _ROWS_AT_ONCE))
+    parts = work.slices(count, max(_BLOCK_CELLS // len(matrix), _FEWEST_ROWS))
     for product in work.parallel_results(square, parts):
         matrix += np.multiply(product, factor, dtype=matrix.dtype)
