@@ -13,7 +13,7 @@ from functools import partial
 from typing import TypeVar
 
 import scipy.linalg  # noqa: F401 - loads SciPy's BLAS, so that the controller finds it
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 from hdexplore.crew import Crew, cores
 
@@ -79,9 +79,10 @@ class _SerialBlas:
                 self._allow(self._before)
 
     def _allow(self, counts: list[int]) -> None:
-        """Directly, as the controller's own `limit` takes a tenth of the time of a small path."""
+        """The controller's own `limit` could be lifted only by the thread that set it."""
         for library, count in zip(self._libraries, counts, strict=True):
             library.set_num_threads(count)
+        OpenBLASController.clear_controlling_thread()
 
 
 _serial_blas = _SerialBlas()

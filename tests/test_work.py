@@ -1,5 +1,6 @@
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from threadpoolctl import threadpool_info
@@ -116,3 +117,22 @@ def test_slices_cover_the_range_evenly(count, size, lengths):
     parts = [range(count)[part] for part in work.slices(count, size)]
     assert [len(part) for part in parts] == lengths
     assert [k for part in parts for k in part] == list(range(count))
+
+
+def test_blas_is_serial_in_whichever_thread_a_method_runs():
+    def counts():
+        return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
+
+    def begin():
+        call = work.running()
+        call.__enter__()
+        return call, counts()
+
+    before = counts()
+    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(1) as other:
+        for first, last in (one, other), (other, one):
+            (early, seen), (late, _) = first.submit(begin).result(), last.submit(begin).result()
+            first.submit(early.__exit__, None, None, None).result()
+            assert seen == counts() == [1] * len(before)
+            last.submit(late.__exit__, None, None, None).result()
+            assert counts() == before

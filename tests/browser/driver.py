@@ -87,7 +87,7 @@ class Dashboard:
 
     def choose(self, label, option):
         """Pick an option of a select box or a multiselect."""
-        box = self.page.get_by_role("combobox", name=label)
+        box = self.page.get_by_role("combobox", name=label, exact=True)
         box.click()
         box.fill(option)
         self.page.get_by_role("option", name=option, exact=True).click()

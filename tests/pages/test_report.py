@@ -28,6 +28,11 @@ def written(monkeypatch):
     return reports
 
 
+def differing(files, expected):
+    """Their names. To spell out how two reports differ would take pytest many minutes."""
+    return [name for name in files | expected if files.get(name) != expected.get(name)]
+
+
 def load(app, content, key="settings-file", name="settings.json"):
     content = content if isinstance(content, bytes) else content.encode()
     app.file_uploader(key=key).set_value((name, content, "application/octet-stream")).run()
@@ -50,7 +55,7 @@ def test_settings_bring_back_a_simulation_and_every_choice(open_page, written):
     assert app.success[0].value == "The settings were loaded."
     assert app.sidebar.select_slider(key="alpha").value == 0.1
     assert app.sidebar.toggle(key="use_my_lambda").value
-    assert written[-1].files == analyse(data, settings).files
+    assert differing(written[-1].files, analyse(data, settings).files) == []
 
 
 def test_further_methods_come_back_on_their_own_pages_and_in_the_report(open_page, go, written):
@@ -75,7 +80,7 @@ def test_further_methods_come_back_on_their_own_pages_and_in_the_report(open_pag
     go(app, "report")
     expected = analyse(data, settings).files
     assert written[-1].files.keys() == expected.keys()
-    assert [name for name in expected if written[-1].files[name] != expected[name]] == []
+    assert differing(written[-1].files, expected) == []
 
 
 def test_a_further_method_has_the_settings_and_the_answer_of_its_page(open_page, go, lead, written):
@@ -105,7 +110,7 @@ def test_a_plink_set_is_asked_for_and_read_as_before(open_page, written, tmp_pat
     load(app, (tmp_path / "study.pheno").read_bytes(), "settings-phenotypes", "study.pheno")
     assert app.success[0].value == "The settings were loaded."
     expected = analyse(data, settings).files
-    assert [name for name in expected if written[-1].files[name] != expected[name]] == []
+    assert differing(written[-1].files, expected) == []
 
 
 def test_the_numbers_do_not_depend_on_the_alphas_tried_before(open_page, written):

@@ -1,5 +1,6 @@
 import asyncio
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -22,7 +23,8 @@ def test_files_are_served_at_once_and_sessions_once_the_engine_is_imported(monke
         server._imported.set()
         await session
 
-    asyncio.run(visit())
+    with ThreadPoolExecutor() as pool:  # Playwright may be running a loop in this thread.
+        pool.submit(asyncio.run, visit()).result()
     assert served == ["http", "websocket"]
 
 
