@@ -44,7 +44,7 @@ def test_a_numeric_response(dashboard, hold):
     open_and_cancel(dashboard, hold, "Network", "Network", "linked directly")
     view(dashboard, "Most variable", "of these 50 variables are linked")
     source = pd.read_csv(dashboard.download())["variable"][0]
-    dashboard.choose("Highlight", source)
+    dashboard.choose("Highlight a variable", source)
     expect(dashboard.main).to_contain_text(f"{source} is linked directly to")
 
 

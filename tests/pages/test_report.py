@@ -120,7 +120,7 @@ def test_the_numbers_do_not_depend_on_the_alphas_tried_before(open_page, written
     shown = written[-1]
     settings = Settings.from_json(shown.files["settings.json"])
     assert settings.alpha == 0.01
-    assert analyse(settings.origin.load(), settings).files == shown.files
+    assert differing(analyse(settings.origin.load(), settings).files, shown.files) == []
 
 
 @pytest.mark.parametrize("simulated", [False, True])
