@@ -18,7 +18,7 @@ ONE_DRAW = "--draws 1 --jobs 1"
 # What to run where the manual says NAME or nothing, and the options that follow the manual's own.
 SMALL = {
     "calibration": ("t3", f"--designs blocks {ONE_DRAW}"),
-    "checks_calibration": ("oracle", f"--only 'core blocks' lattice reference {ONE_DRAW}"),
+    "checks_calibration": ("oracle", f"--only 'core blocks' lattice hubs reference {ONE_DRAW}"),
     "genome_calibration": ("unrelated", f"--repeats 1 {ONE_DRAW}"),
     "genome_speed": ("responses", "--scale 0.03"),
     "genotype_reading": ("60 200", ""),
